@@ -1,0 +1,85 @@
+package order
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"flashmall/internal/db"
+	"flashmall/internal/id"
+)
+
+const selectOrders = `SELECT id, buyer_id, offer_id, status, reason, total, created_at, due_at, paid_at, closed_at FROM orders `
+
+func (o *Order) fields() []any {
+	return []any{&o.ID, &o.Buyer, &o.Offer, &o.Status, &o.Reason, &o.Total, &o.CreatedAt, &o.DueAt, &o.PaidAt, &o.ClosedAt}
+}
+
+// Find reads those of the orders that exist.
+func Find(ctx context.Context, q db.Querier, ids ...id.Order) ([]Order, error) {
+	return read(ctx, q, `WHERE id IN (?) ORDER BY id`, db.In(ids))
+}
+
+// Lock reads the orders' rows again and keeps them unchanged until the commit.
+// Lines never change, so it keeps the ones given.
+func Lock(ctx context.Context, tx *db.Tx, orders []Order) ([]Order, error) {
+	locked, err := db.All(ctx, tx, (*Order).fields, selectOrders+`WHERE id IN (?) ORDER BY id`+tx.ForUpdate(), db.In(db.Keys(orders, Key)))
+	if err != nil {
+		return nil, fmt.Errorf("lock orders: %w", err)
+	}
+	earlier := db.ByKey(orders, Key)
+	for i := range locked {
+		locked[i].Lines = earlier[locked[i].ID].Lines
+	}
+	return locked, nil
+}
+
+// Filter narrows a list of orders. A zero field matches all.
+type Filter struct {
+	Buyer id.Buyer
+	Offer id.Offer
+}
+
+// List lists orders, newest first.
+func List(ctx context.Context, q db.Querier, filter Filter, page db.Page) (db.List[Order], error) {
+	index, where, args := "", `WHERE id < ?`, []any{page.Before()}
+	if filter.Offer != 0 {
+		index, where, args = q.UseIndex("orders_by_offer"), where+` AND offer_id = ?`, append(args, filter.Offer)
+	}
+	if filter.Buyer != 0 {
+		index, where, args = q.UseIndex("orders_by_buyer"), where+` AND buyer_id = ?`, append(args, filter.Buyer)
+	}
+	orders, err := read(ctx, q, index+where+` ORDER BY id DESC LIMIT ?`, append(args, page.Fetch())...)
+	return db.Cut(page, orders, Key), err
+}
+
+// Due returns up to limit orders whose time in a status has run out, the longest overdue first.
+func Due(ctx context.Context, q db.Querier, status Status, now time.Time, limit int) ([]id.Order, error) {
+	return db.Values[id.Order](ctx, q,
+		`SELECT id FROM orders`+q.UseIndex("orders_by_due")+`WHERE due_at <= ? AND status = ? ORDER BY due_at LIMIT ?`, now, status, limit)
+}
+
+func read(ctx context.Context, q db.Querier, clauses string, args ...any) ([]Order, error) {
+	orders, err := db.All(ctx, q, (*Order).fields, selectOrders+clauses, args...)
+	if err != nil {
+		return nil, fmt.Errorf("read orders: %w", err)
+	}
+	if len(orders) == 0 {
+		return orders, nil
+	}
+	byID := db.ByKey(orders, Key)
+	err = db.Each(ctx, q, func(row db.Row) error {
+		var order id.Order
+		var l Line
+		if err := row.Scan(&order, &l.SKU, &l.Merchant, &l.Title, &l.Quantity, &l.Price); err != nil {
+			return err
+		}
+		byID[order].Lines = append(byID[order].Lines, l)
+		return nil
+	}, `SELECT order_id, sku_id, merchant_id, title, quantity, price FROM order_lines WHERE order_id IN (?) ORDER BY order_id, sku_id`,
+		db.In(db.Keys(orders, Key)))
+	if err != nil {
+		return nil, fmt.Errorf("read order lines: %w", err)
+	}
+	return orders, nil
+}
