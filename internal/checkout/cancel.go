@@ -1,0 +1,66 @@
+package checkout
+
+import (
+	"context"
+
+	"flashmall/internal/id"
+	"flashmall/internal/order"
+	"flashmall/internal/stock"
+)
+
+// lapseChunk is about 10 ms of work, so that a sale beside it keeps its pace.
+const lapseChunk = 512
+
+// Cancel cancels an unpaid order, and succeeds again when repeated. by is the
+// buyer who asks, or Operator.
+func (s *Service) Cancel(ctx context.Context, by id.Buyer, target id.Order) error {
+	why := order.ByBuyer
+	if by == Operator {
+		why = order.ByOperator
+	}
+	_, err := s.write(ctx, func(ctx context.Context, b *books) error {
+		orders, err := b.lockOrders(ctx, target)
+		o, err := ownedBy(by, orders, err)
+		if err != nil {
+			return err
+		}
+		if o.Status != order.Unpaid && o.Status != order.Cancelled {
+			return order.ErrNotUnpaid
+		}
+		return b.cancel(ctx, orders, why)
+	})
+	return err
+}
+
+// SweepLapsed cancels some of the orders that are past their deadline, and reports whether there may be more.
+func (s *Service) SweepLapsed(ctx context.Context) (bool, error) {
+	due, err := order.Due(ctx, s.DB, order.Unpaid, s.DB.Now(), lapseChunk)
+	if err != nil || len(due) == 0 {
+		return false, err
+	}
+	_, err = s.write(ctx, func(ctx context.Context, b *books) error {
+		orders, err := b.lockOrders(ctx, due...)
+		if err != nil {
+			return err
+		}
+		return b.cancel(ctx, orders, order.ByDeadline)
+	})
+	return len(due) == lapseChunk, err
+}
+
+// cancel releases what the still unpaid among the locked orders hold.
+func (b *books) cancel(ctx context.Context, locked []order.Order, why order.Reason) error {
+	cancelled, err := order.Advance(ctx, b.tx, locked, order.Cancelled, why)
+	for _, o := range cancelled {
+		b.moveLines(o, stock.Held, b.homeOf(o), "cancelled")
+	}
+	return err
+}
+
+// homeOf is where a locked order's units go when they come back.
+func (b *books) homeOf(o order.Order) stock.Place {
+	if o.Offer != 0 && b.offers[o.Offer].TakesBack() {
+		return stock.Offered
+	}
+	return stock.Available
+}

@@ -1,0 +1,41 @@
+// Package checkout holds the transactions that span capabilities: stocking,
+// offering, claiming, cancelling and paying.
+//
+// Each locks offers first, then SKUs, buyers, orders and coupons, each in id
+// order. Each moves units through one set of books, so the counts and the
+// ledger change together, and reports the offers that it changed.
+package checkout
+
+import (
+	"context"
+	"log/slog"
+
+	"flashmall/internal/db"
+	"flashmall/internal/payment"
+	"flashmall/internal/sale"
+)
+
+// Service runs the transactions.
+type Service struct {
+	DB        *db.DB
+	Providers payment.Providers
+	Log       *slog.Logger
+	// OffersChanged hears of each commit that changed offers, before its caller does.
+	OffersChanged func(context.Context, []sale.Offer)
+}
+
+// write runs change with fresh books, and saves them in the same transaction.
+// It returns the offers that changed.
+func (s *Service) write(ctx context.Context, change func(context.Context, *books) error) ([]sale.Offer, error) {
+	changed, err := db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) ([]sale.Offer, error) {
+		b := newBooks(tx)
+		if err := change(ctx, b); err != nil {
+			return nil, err
+		}
+		return b.save(ctx)
+	})
+	if len(changed) > 0 {
+		s.OffersChanged(ctx, changed)
+	}
+	return changed, err
+}

@@ -1,0 +1,109 @@
+package checkout
+
+import (
+	"context"
+	"time"
+
+	"flashmall/internal/db"
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
+	"flashmall/internal/order"
+	"flashmall/internal/sale"
+	"flashmall/internal/stock"
+)
+
+// Claim is one attempt to buy an offer.
+type Claim struct {
+	order.Identity
+	Quantity int
+	// AcceptedAt is when the shop took the claim in; the sale's window is judged by it.
+	AcceptedAt time.Time
+	// Promised means that the buyer may ask after this claim, so even a loss is recorded.
+	Promised bool
+	// Abandoned means that the claim is in no queue: unless it has a row, it is recorded lost.
+	Abandoned bool
+}
+
+// Outcome is how a claim ended. The zero value means that it has not.
+type Outcome struct {
+	Order   id.Order
+	Refusal *fault.Error
+	// Recorded means that the claim has a row, and so will always end this way.
+	Recorded bool
+}
+
+// Decide judges claims in the order given and writes the winners' orders, with
+// one lock on each offer. It is the only way to a flash order. It returns each
+// claim's outcome, and the offers that changed.
+func Decide(ctx context.Context, tx *db.Tx, claims []Claim) ([]Outcome, []sale.Offer, error) {
+	b := newBooks(tx)
+	if err := b.lockOffers(ctx, distinct(claims, func(c Claim) id.Offer { return c.Offer })...); err != nil {
+		return nil, nil, err
+	}
+	past, err := readHistory(ctx, tx, b.offers, claims)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	outcomes := make([]Outcome, len(claims))
+	orders := make([]order.Order, 0, len(claims))
+	var losses []order.Loss
+	for i, c := range claims {
+		offer := b.offers[c.Offer]
+		outcome := past.judge(offer, c)
+		switch {
+		case offer == nil || outcome.Recorded:
+		case outcome.Refusal == nil:
+			won := b.win(offer, c)
+			orders = append(orders, won)
+			outcome = past.add(order.Record{Identity: c.Identity, Order: won.ID, Holding: c.Quantity})
+		case c.Promised || c.Abandoned:
+			losses = append(losses, b.lose(offer, c, outcome.Refusal))
+			past.add(order.Record{Identity: c.Identity, Code: outcome.Refusal.Code})
+			outcome.Recorded = true
+		}
+		outcomes[i] = outcome
+	}
+
+	if err := order.Insert(ctx, tx, orders); err != nil {
+		return nil, nil, err
+	}
+	if err := order.InsertLosses(ctx, tx, losses); err != nil {
+		return nil, nil, err
+	}
+	changed, err := b.save(ctx)
+	return outcomes, changed, err
+}
+
+func (b *books) win(offer *sale.Offer, c Claim) order.Order {
+	offer.LastClaim = b.tx.NewIDAfter(offer.LastClaim)
+	won := order.Order{
+		ID: id.Order(offer.LastClaim), Buyer: c.Buyer, Offer: offer.ID, ClaimKey: c.Key,
+		Total: offer.Price.Times(c.Quantity), DueAt: b.tx.Now().Add(offer.PayWithin()),
+		Lines: []order.Line{{SKU: offer.SKU, Merchant: offer.Merchant, Title: offer.Title, Quantity: c.Quantity, Price: offer.Price}},
+	}
+	b.moveLines(won, stock.Offered, stock.Held, "claimed")
+	return won
+}
+
+func (b *books) lose(offer *sale.Offer, c Claim, why *fault.Error) order.Loss {
+	offer.LastClaim = b.tx.NewIDAfter(offer.LastClaim)
+	offer.LostClaims++
+	b.changed[offer.ID] = true
+	return order.Loss{Identity: c.Identity, ID: offer.LastClaim, Code: why.Code}
+}
+
+// Foresee returns what Decide would say of a claim now, with no lock and no
+// write. The zero Outcome means that it would win.
+func Foresee(ctx context.Context, q db.Querier, c Claim) (Outcome, error) {
+	// The offer is read first, so that a win which its counts show is in the history too.
+	offer, err := db.First(sale.Offers(ctx, q, c.Offer))
+	if err != nil {
+		return Outcome{}, err
+	}
+	past, err := readHistory(ctx, q, map[id.Offer]*sale.Offer{offer.ID: &offer}, []Claim{c})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return past.judge(&offer, c), nil
+}

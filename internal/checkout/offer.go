@@ -1,0 +1,107 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+
+	"flashmall/internal/catalog"
+	"flashmall/internal/db"
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
+	"flashmall/internal/money"
+	"flashmall/internal/sale"
+	"flashmall/internal/stock"
+)
+
+// NewOffer puts a SKU into a sale.
+type NewOffer struct {
+	Sale          id.Sale
+	SKU           id.SKU
+	Price         money.Amount
+	Quota         int
+	LimitPerBuyer int
+}
+
+// CreateSale adds a sale with no offers yet.
+func (s *Service) CreateSale(ctx context.Context, title string, terms sale.Terms) (sale.Sale, error) {
+	return db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) (sale.Sale, error) { return sale.Create(ctx, tx, title, terms) })
+}
+
+// AddOffer adds an offer, whose quota leaves the SKU's stock.
+func (s *Service) AddOffer(ctx context.Context, n NewOffer) (sale.Offer, error) {
+	if err := cmp.Or(catalog.CheckPrice(n.Price), fault.Range("quota", n.Quota, 1, stock.MaxUnits)); err != nil {
+		return sale.Offer{}, err
+	}
+	return db.First(s.write(ctx, func(ctx context.Context, b *books) error {
+		items, err := catalog.Items(ctx, b.tx, n.SKU)
+		if err != nil {
+			return err
+		}
+		item, found := items[n.SKU]
+		if !found {
+			return fault.ErrNotFound.Saying("there is no such SKU")
+		}
+		offer := &sale.Offer{
+			Sale: n.Sale, SKU: n.SKU, Merchant: item.Product.Merchant, Title: item.Title(), Price: n.Price, LimitPerBuyer: n.LimitPerBuyer,
+		}
+		if err := sale.AddOffer(ctx, b.tx, offer); err != nil {
+			return err
+		}
+		b.offers[offer.ID] = offer
+		return b.changeQuota(offer, n.Quota)
+	}))
+}
+
+// ChangeQuota moves units from the SKU to the offer, or with a negative delta back.
+func (s *Service) ChangeQuota(ctx context.Context, offer id.Offer, delta int) (sale.Offer, error) {
+	if err := checkDelta(delta); err != nil {
+		return sale.Offer{}, err
+	}
+	return db.First(s.write(ctx, func(ctx context.Context, b *books) error {
+		locked, err := b.lockOffer(ctx, offer)
+		if err != nil {
+			return err
+		}
+		return b.changeQuota(locked, delta)
+	}))
+}
+
+func (b *books) changeQuota(offer *sale.Offer, delta int) error {
+	switch {
+	case offer.Closed:
+		return sale.ErrEnded
+	case offer.Available+delta < 0:
+		return stock.ErrOutOfStock.With("available", offer.Available)
+	}
+	// The quota first grows by units that are still with the SKU, and then they move.
+	offer.Quota += delta
+	offer.Returned += delta
+	b.move(stock.Move{SKU: offer.SKU, Offer: offer.ID, From: stock.Available, To: stock.Offered, Quantity: delta, Reason: "quota"})
+	return nil
+}
+
+// SetPaused stops or resumes an offer's claims. Its orders are untouched.
+func (s *Service) SetPaused(ctx context.Context, offer id.Offer, paused bool) (sale.Offer, error) {
+	return db.First(s.write(ctx, func(ctx context.Context, b *books) error {
+		locked, err := b.lockOffer(ctx, offer)
+		if err == nil {
+			locked.Paused, b.changed[offer] = paused, true
+		}
+		return err
+	}))
+}
+
+// CloseOffers ends offers for good. Their unsold units, and any that come back later, go to the SKU.
+func (s *Service) CloseOffers(ctx context.Context, offers []id.Offer) error {
+	_, err := s.write(ctx, func(ctx context.Context, b *books) error {
+		err := b.lockOffers(ctx, offers...)
+		for _, o := range b.offers {
+			if !o.Closed {
+				o.Closed = true
+				b.move(stock.Move{SKU: o.SKU, Offer: o.ID, From: stock.Offered, To: stock.Available, Quantity: o.Available, Reason: "sale ended"})
+			}
+		}
+		return err
+	})
+	return err
+}

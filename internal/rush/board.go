@@ -1,0 +1,175 @@
+package rush
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"flashmall/internal/db"
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
+	"flashmall/internal/sale"
+)
+
+const (
+	maxSlots = 200_000
+	// missingFor is how long "no such offer" is believed; another node may have just added it.
+	missingFor = 500 * time.Millisecond
+	// idleFor is how long an offer that is not current stays in memory.
+	idleFor = 10 * time.Minute
+	// changeOverlap covers a commit that lands late, and clocks that differ a little.
+	changeOverlap = 1500 * time.Millisecond
+	loadChunk     = 1000
+)
+
+// board is this node's copy of the offers.
+type board struct {
+	db    *db.DB
+	slots *otter.Cache[id.Offer, *slot]
+	// unsettled are the shut offers whose claimants somebody needs.
+	unsettled chan *slot
+
+	refreshing  sync.Mutex
+	refreshedAt time.Time
+}
+
+// slot is one offer's place on the board.
+type slot struct {
+	view    atomic.Pointer[view]
+	created time.Time
+
+	loading      sync.Mutex
+	missingUntil time.Time
+
+	claimants claimants
+}
+
+// view is one version of an offer. It never changes.
+type view struct {
+	sale.Offer
+	// settled means that the offer is shut and that all its claimants are
+	// known, so anyone else can be refused with no I/O.
+	settled bool
+}
+
+func newBoard(database *db.DB) *board {
+	return &board{
+		db:          database,
+		slots:       otter.Must(&otter.Options[id.Offer, *slot]{MaximumSize: maxSlots}),
+		unsettled:   make(chan *slot, 1024),
+		refreshedAt: database.Now(),
+	}
+}
+
+func (b *board) slot(offer id.Offer) *slot {
+	if s, ok := b.slots.GetIfPresent(offer); ok {
+		return s
+	}
+	s, _ := b.slots.SetIfAbsent(offer, &slot{created: b.db.Now()})
+	return s
+}
+
+// find returns a slot that has a view. Callers who miss together share one query.
+func (b *board) find(ctx context.Context, offer id.Offer) (*slot, error) {
+	s := b.slot(offer)
+	if s.view.Load() != nil {
+		return s, nil
+	}
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	if s.view.Load() == nil && time.Now().After(s.missingUntil) {
+		found, err := sale.Offers(ctx, b.db, offer)
+		if err != nil {
+			return nil, err
+		}
+		for i := range found {
+			s.show(&found[i])
+		}
+		s.missingUntil = time.Now().Add(missingFor)
+	}
+	if s.view.Load() == nil {
+		return nil, fault.ErrNotFound
+	}
+	return s, nil
+}
+
+// show makes an offer the slot's view, unless a newer one is there.
+func (s *slot) show(offer *sale.Offer) {
+	for {
+		old, next := s.view.Load(), &view{Offer: *offer}
+		if old != nil && old.Version >= offer.Version {
+			return
+		}
+		// A payment changes a sold-out offer without adding a claimant.
+		next.settled = old != nil && old.settled && offer.Shut() && offer.LastClaim == old.LastClaim
+		if s.view.CompareAndSwap(old, next) {
+			return
+		}
+	}
+}
+
+func (b *board) show(offers []sale.Offer) {
+	for i := range offers {
+		b.slot(offers[i].ID).show(&offers[i])
+	}
+}
+
+// catchUp loads the offers whose stamps are newer than the board's views.
+func (b *board) catchUp(ctx context.Context, stamps []sale.Stamp) error {
+	var stale []id.Offer
+	for _, stamp := range stamps {
+		if v := b.slot(stamp.Offer).view.Load(); v == nil || v.Version < stamp.Version {
+			stale = append(stale, stamp.Offer)
+		}
+	}
+	for chunk := range slices.Chunk(stale, loadChunk) {
+		offers, err := sale.Offers(ctx, b.db, chunk...)
+		if err != nil {
+			return err
+		}
+		b.show(offers)
+	}
+	return nil
+}
+
+// refresh catches up with the offers that changed since it last succeeded.
+func (b *board) refresh(ctx context.Context) ([]sale.Stamp, error) {
+	b.refreshing.Lock()
+	defer b.refreshing.Unlock()
+	started := b.db.Now()
+	stamps, err := sale.ChangedSince(ctx, b.db, b.refreshedAt.Add(-changeOverlap))
+	if err == nil {
+		err = b.catchUp(ctx, stamps)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.refreshedAt = started
+	return stamps, nil
+}
+
+// reload catches up with every current offer, and with any other still on the board.
+func (b *board) reload(ctx context.Context) ([]sale.Stamp, error) {
+	now := b.db.Now()
+	stamps, err := sale.Current(ctx, b.db, now)
+	if err != nil {
+		return nil, err
+	}
+	current := db.ByKey(stamps, func(s sale.Stamp) id.Offer { return s.Offer })
+	var missed []sale.Stamp
+	for offer, s := range b.slots.All() {
+		switch v := s.view.Load(); {
+		case current[offer] != nil:
+		case v != nil && !v.Closed:
+			// It starts much later, or was closed by a change that no refresh saw.
+			missed = append(missed, sale.Stamp{Offer: offer, Version: v.Version + 1})
+		case now.Sub(s.created) > idleFor:
+			b.slots.Invalidate(offer)
+		}
+	}
+	return stamps, b.catchUp(ctx, append(missed, stamps...))
+}

@@ -1,0 +1,157 @@
+// Package rush is the claim path: it sheds the crowd from memory, and takes
+// those who may win to SQL a batch at a time.
+//
+// Nothing here is the truth. All of it can be rebuilt from SQL, and losing it
+// may slow a sale but never falsify one.
+package rush
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"flashmall/internal/checkout"
+	"flashmall/internal/db"
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
+	"flashmall/internal/order"
+	"flashmall/internal/sale"
+	"flashmall/internal/sign"
+)
+
+const maxKeyBytes = 255
+
+// Options are what a Rush is made from.
+type Options struct {
+	DB      *db.DB
+	Secret  sign.Secret
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+	// BatchSize is the most claims in one transaction.
+	BatchSize int
+	// QueueSize is the most claims that wait in memory.
+	QueueSize int
+}
+
+// Rush takes claims. It is safe for concurrent use.
+type Rush struct {
+	db       *db.DB
+	log      *slog.Logger
+	claimIDs *sign.Key
+	board    *board
+	writer   *writer
+	queue    *queue
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Start loads the offers that are live or coming, and begins to take claims.
+func Start(ctx context.Context, options Options) (*Rush, error) {
+	r := &Rush{db: options.DB, log: options.Log, claimIDs: options.Secret.Key("claim id"), board: newBoard(options.DB)}
+	if err := r.Reload(ctx); err != nil {
+		return nil, err
+	}
+	r.writer = newWriter(options, r.board)
+	r.queue = startQueue(options, r.writer)
+
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	r.stop = stop
+	r.running.Go(func() { r.keepSettling(background) })
+	return r, nil
+}
+
+// Close finishes the claims that were accepted.
+func (r *Rush) Close() {
+	r.queue.close()
+	r.stop()
+	r.running.Wait()
+}
+
+// Request is a buyer asking for units of an offer.
+type Request struct {
+	Offer    id.Offer
+	Buyer    id.Buyer
+	Quantity int
+	// Key is the idempotency key. Without one, every request is a new claim.
+	Key []byte
+	At  time.Time
+}
+
+// Status is how far a claim has come.
+type Status string
+
+// The statuses. Won and Lost are final.
+const (
+	Queued Status = "queued"
+	Won    Status = "won"
+	Lost   Status = "lost"
+)
+
+// Result is a claim as its buyer sees it.
+type Result struct {
+	ID     string   `json:"id"`
+	Status Status   `json:"status" enum:"queued,won,lost"`
+	Order  id.Order `json:"order_id,omitzero"`
+	Code   string   `json:"code,omitempty" doc:"Why it was lost."`
+}
+
+// Claim returns a claim that is Won or Queued, or else the reason why not.
+func (r *Rush) Claim(ctx context.Context, request Request) (Result, error) {
+	if err := fault.Range("quantity", request.Quantity, 1, sale.MaxQuantity); err != nil {
+		return Result{}, err
+	}
+	if len(request.Key) > maxKeyBytes {
+		return Result{}, fault.Invalid("Idempotency-Key", "must be at most %d bytes", maxKeyBytes)
+	}
+	if err := r.Screen(ctx, request.Offer, request.Buyer, request.Quantity, request.At); err != nil {
+		return Result{}, err
+	}
+
+	claim := checkout.Claim{
+		Identity:   order.Identity{Offer: request.Offer, Buyer: request.Buyer, Key: claimKey(request.Key)},
+		Quantity:   request.Quantity,
+		AcceptedAt: request.At,
+	}
+	outcome, err := r.queue.submit(claim)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case outcome.Refusal != nil && outcome.Recorded:
+		return Result{}, outcome.Refusal.With("id", r.claimID(claim.Identity))
+	case outcome.Refusal != nil:
+		return Result{}, outcome.Refusal
+	}
+	return r.result(claim.Identity, outcome), nil
+}
+
+// claimKey shortens an idempotency key. Two keys can collide only within one
+// buyer's claims on one offer, so 64 bits are plenty.
+func claimKey(key []byte) int64 {
+	if len(key) == 0 {
+		return rand.Int64()
+	}
+	sum := sha256.Sum256(key)
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
+}
+
+func (r *Rush) claimID(identity order.Identity) string {
+	return r.claimIDs.Seal(int64(identity.Offer), int64(identity.Buyer), identity.Key)
+}
+
+func (r *Rush) result(identity order.Identity, outcome checkout.Outcome) Result {
+	result := Result{ID: r.claimID(identity), Status: Queued}
+	switch {
+	case outcome.Order != 0:
+		result.Status, result.Order = Won, outcome.Order
+	case outcome.Refusal != nil:
+		result.Status, result.Code = Lost, outcome.Refusal.Code
+	}
+	return result
+}

@@ -1,0 +1,97 @@
+package rush
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"flashmall/internal/id"
+	"flashmall/internal/order"
+)
+
+// claimants are the buyers with a row on one offer. The set only grows.
+type claimants struct {
+	mu     sync.RWMutex
+	buyers map[id.Buyer]struct{}
+	// upTo is the offer's LastClaim that the set covers. Only the settling goroutine uses it.
+	upTo   int64
+	wanted atomic.Bool
+}
+
+func (c *claimants) has(buyer id.Buyer) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	_, found := c.buyers[buyer]
+	return found
+}
+
+func (c *claimants) add(buyers []id.Buyer) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.buyers == nil {
+		c.buyers = make(map[id.Buyer]struct{}, len(buyers))
+	}
+	for _, buyer := range buyers {
+		c.buyers[buyer] = struct{}{}
+	}
+	return nil
+}
+
+// Screen returns the refusal that a claim would meet, when memory alone can
+// tell. It returns nil for a claim that may win, and for a buyer who may have
+// claimed before: a winner's retry must find its order, even after the sell-out.
+func (r *Rush) Screen(ctx context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) error {
+	s, err := r.board.find(ctx, offer)
+	if err != nil {
+		return err
+	}
+	v := s.view.Load()
+	refusal := v.Refusal(at, quantity, 0)
+	switch {
+	case refusal == nil:
+	case v.LastClaim == 0 && at.Before(v.StartsAt):
+		return refusal
+	case v.settled:
+		if !s.claimants.has(buyer) {
+			return refusal
+		}
+	case v.Shut() && s.claimants.wanted.CompareAndSwap(false, true):
+		select {
+		case r.board.unsettled <- s:
+		default:
+			s.claimants.wanted.Store(false)
+		}
+	}
+	return nil
+}
+
+// keepSettling loads the claimants of shut offers. An open offer needs none, because it refuses nobody from memory.
+func (r *Rush) keepSettling(ctx context.Context) {
+	const retryAfter = 20 * time.Millisecond
+	for {
+		select {
+		case s := <-r.board.unsettled:
+			if r.settle(ctx, s) {
+				s.claimants.wanted.Store(false)
+			} else {
+				time.AfterFunc(retryAfter, func() { s.claimants.wanted.Store(false) })
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (r *Rush) settle(ctx context.Context, s *slot) bool {
+	v := s.view.Load()
+	if !v.Shut() {
+		return true
+	}
+	if err := order.Claimants(ctx, r.db, v.ID, s.claimants.upTo, v.LastClaim, s.claimants.add); err != nil {
+		// Claims go on to the queue meanwhile, and the failure shows there.
+		return false
+	}
+	s.claimants.upTo = v.LastClaim
+	return s.view.CompareAndSwap(v, &view{Offer: v.Offer, settled: true})
+}
