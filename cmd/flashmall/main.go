@@ -1,0 +1,29 @@
+// Command flashmall runs a flash-sale mall, and checks its books.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run the shop."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	command := kong.Parse(&commands{},
+		kong.Name("flashmall"),
+		kong.Description("A flash-sale mall. Every flag is also an environment variable: --admin-key is FLASHMALL_ADMIN_KEY."),
+		kong.DefaultEnvars("FLASHMALL"),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command.FatalIfErrorf(command.Run())
+}

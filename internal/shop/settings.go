@@ -1,0 +1,67 @@
+package shop
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+	_ "time/tzdata" // A container or a Windows host may have no zone files.
+	"unicode/utf8"
+
+	"flashmall/internal/payment"
+)
+
+// MinKeyLength is the shortest secret or operator key.
+const MinKeyLength = 32
+
+// Settings are an operator's choices. Each is a flag of "flashmall serve".
+type Settings struct {
+	Name      string   `default:"flashmall" help:"The shop's name, as its pages show it."`
+	Demo      bool     `help:"Run a sample shop, with sample accounts and sandbox payments."`
+	AdminKey  string   `placeholder:"KEY" help:"Accept this (32 characters or more) as an operator's bearer token."`
+	Payments  []string `placeholder:"PROVIDER" help:"Payment providers to enable: sandbox."`
+	Timezone  Zone     `default:"Asia/Shanghai" help:"The shop's time zone."`
+	PublicURL string   `placeholder:"URL" help:"Where buyers reach the shop, such as https://shop.example.com. By default, the host of each request."`
+
+	ClaimBatch int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
+	ClaimQueue int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
+}
+
+// Check reports the first setting that cannot work.
+func (s *Settings) Check() error {
+	for _, name := range s.Payments {
+		if name != payment.SandboxName {
+			return fmt.Errorf("--payments: there is no provider %q", name)
+		}
+	}
+	switch {
+	case s.AdminKey != "" && utf8.RuneCountInString(s.AdminKey) < MinKeyLength:
+		return fmt.Errorf("--admin-key must be at least %d characters", MinKeyLength)
+	case s.PublicURL != "" && !isOrigin(s.PublicURL):
+		return errors.New("--public-url must be a scheme and a host, such as https://shop.example.com")
+	case s.ClaimBatch < 1 || s.ClaimBatch > 8192:
+		return errors.New("--claim-batch must be from 1 to 8192")
+	case s.ClaimQueue < 1 || s.ClaimQueue > 1<<20:
+		return errors.New("--claim-queue must be from 1 to 1048576")
+	}
+	return nil
+}
+
+func isOrigin(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil &&
+		(u.Path == "" || u.Path == "/") && u.RawQuery == "" && u.Fragment == ""
+}
+
+// Zone is a time zone, read from its IANA name.
+type Zone struct{ *time.Location }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (z *Zone) UnmarshalText(name []byte) (err error) {
+	// Browsers must know the zone too, and these two name none.
+	if len(name) == 0 || string(name) == "Local" {
+		return errors.New("name a zone, such as Asia/Shanghai")
+	}
+	z.Location, err = time.LoadLocation(string(name))
+	return err
+}

@@ -1,0 +1,110 @@
+// Package shop puts the capabilities together. The API, the pages and the
+// sweeps all act through one Shop.
+package shop
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"flashmall/internal/account"
+	"flashmall/internal/checkout"
+	"flashmall/internal/db"
+	"flashmall/internal/kv"
+	"flashmall/internal/order"
+	"flashmall/internal/outbox"
+	"flashmall/internal/payment"
+	"flashmall/internal/rush"
+	"flashmall/internal/sign"
+)
+
+// Stores are where a shop keeps things. They stay their opener's to close.
+type Stores struct {
+	DB *db.DB
+	// Redis is nil outside a cluster.
+	Redis *kv.Store
+}
+
+// Shop is one node's view of the shop.
+type Shop struct {
+	Stores
+	Settings Settings
+	Secret   sign.Secret
+	Log      *slog.Logger
+	Metrics  *prometheus.Registry
+
+	Accounts *account.Service
+	Checkout *checkout.Service
+	Rush     *rush.Rush
+	Outbox   *outbox.Relay
+	// Sandbox is nil unless sandbox payments are enabled.
+	Sandbox *payment.Sandbox
+
+	operatorKey [sha256.Size]byte
+}
+
+// Open starts a shop.
+func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Secret, log *slog.Logger) (*Shop, error) {
+	database := stores.DB
+	s := &Shop{
+		Stores: stores, Settings: settings, Secret: secret, Log: log, Metrics: prometheus.NewRegistry(),
+		Outbox: outbox.NewRelay(database), operatorKey: sha256.Sum256([]byte(settings.AdminKey)),
+	}
+	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	var err error
+	if s.Accounts, err = account.Open(ctx, database, secret); err != nil {
+		return nil, err
+	}
+	s.Rush, err = rush.Start(ctx, rush.Options{
+		DB: database, Secret: secret, Log: log, Metrics: s.Metrics, BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	providers := payment.Providers{}
+	if slices.Contains(settings.Payments, payment.SandboxName) {
+		s.Sandbox = payment.NewSandbox(secret)
+		providers[payment.SandboxName] = s.Sandbox
+	}
+	s.Checkout = &checkout.Service{DB: database, Providers: providers, Log: log, OffersChanged: s.Rush.Changed}
+	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
+	return s, nil
+}
+
+// Close finishes the claims that were accepted.
+func (s *Shop) Close() { s.Rush.Close() }
+
+// Now reads the shop's clock.
+func (s *Shop) Now() time.Time { return s.DB.Now() }
+
+// Ready reports why the node cannot take orders, or nil.
+func (s *Shop) Ready(ctx context.Context) error { return s.DB.Ping(ctx) }
+
+// PaymentProviders names the enabled providers.
+func (s *Shop) PaymentProviders() []string {
+	return append([]string{}, slices.Sorted(maps.Keys(s.Checkout.Providers))...)
+}
+
+// IsOperatorKey reports whether token is the operator's key. With no key set, nothing is.
+func (s *Shop) IsOperatorKey(token []byte) bool {
+	sum := sha256.Sum256(token)
+	return s.Settings.AdminKey != "" && subtle.ConstantTimeCompare(sum[:], s.operatorKey[:]) == 1
+}
+
+// SweepEnded closes some of the offers whose sale is over, and reports whether there may be more.
+func (s *Shop) SweepEnded(ctx context.Context) (bool, error) {
+	offers, more, err := s.Rush.Closable(ctx)
+	if err != nil || len(offers) == 0 {
+		return false, err
+	}
+	return more, s.Checkout.CloseOffers(ctx, offers)
+}

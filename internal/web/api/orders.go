@@ -1,0 +1,64 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"flashmall/internal/checkout"
+	"flashmall/internal/id"
+	"flashmall/internal/order"
+	"flashmall/internal/web/caller"
+)
+
+func (a *API) orderRoutes() {
+	buyers, operators := a.as(caller.Buyers, "Orders"), a.as(caller.Operators, "Orders")
+	route(buyers, "GET /orders", http.StatusOK, "List the buyer's orders",
+		func(ctx context.Context, in *Paging) (List[checkout.OrderView], error) {
+			return listed(a.shop.Checkout.Orders(ctx, order.Filter{Buyer: buyerOf(ctx)}, in.page()))
+		})
+	route(operators, "GET /orders", http.StatusOK, "List orders",
+		func(ctx context.Context, in *orderQuery) (List[checkout.OrderView], error) {
+			return listed(a.shop.Checkout.Orders(ctx, order.Filter{Buyer: in.Buyer.id, Offer: in.Offer.id}, in.page()))
+		})
+	route(buyers, "PUT /orders/{id}/address", http.StatusOK, "Set an unpaid order's address", a.setAddress)
+	for _, g := range []group{buyers, operators} {
+		route(g, "GET /orders/{id}", http.StatusOK, "Read an order", a.order)
+		route(g, "POST /orders/{id}/cancel", http.StatusOK, "Cancel an unpaid order; safe to repeat", a.cancel)
+	}
+}
+
+type orderQuery struct {
+	Paging
+	Offer QueryID[id.Offer] `query:"offer_id"`
+	Buyer QueryID[id.Buyer] `query:"buyer_id"`
+}
+
+// actorOf is the buyer, or checkout.Operator.
+func actorOf(ctx context.Context) id.Buyer {
+	if caller.From(ctx).Operator {
+		return checkout.Operator
+	}
+	return buyerOf(ctx)
+}
+
+func (a *API) order(ctx context.Context, in *Ref[id.Order]) (checkout.OrderView, error) {
+	return a.shop.Checkout.Order(ctx, actorOf(ctx), in.ID())
+}
+
+func (a *API) cancel(ctx context.Context, in *Ref[id.Order]) (checkout.OrderView, error) {
+	if err := a.shop.Checkout.Cancel(ctx, actorOf(ctx), in.ID()); err != nil {
+		return checkout.OrderView{}, err
+	}
+	return a.order(ctx, in)
+}
+
+type addressChoice struct {
+	Address id.Address `json:"address_id"`
+}
+
+func (a *API) setAddress(ctx context.Context, in *refBody[id.Order, addressChoice]) (checkout.OrderView, error) {
+	if err := a.shop.Checkout.SetAddress(ctx, buyerOf(ctx), in.ID(), in.Body.Address); err != nil {
+		return checkout.OrderView{}, err
+	}
+	return a.order(ctx, &in.Ref)
+}

@@ -1,0 +1,110 @@
+// Package web is the listener. The few routes that a crowd calls are answered
+// on fasthttp; all others cross one bridge to net/http.
+package web
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"flashmall/internal/fault"
+	"flashmall/internal/shop"
+	"flashmall/internal/web/api"
+	"flashmall/internal/web/problem"
+)
+
+const (
+	maxBodyBytes   = 1 << 20
+	maxHeaderBytes = 8 << 10
+)
+
+// Server serves one shop over HTTP.
+type Server struct {
+	shop     *shop.Shop
+	fast     *fasthttp.Server
+	api      *api.API
+	mux      *http.ServeMux
+	sameSite *http.CrossOriginProtection
+	requests *requestMetrics
+	// origin is the --public-url, or empty.
+	origin   string
+	stopping atomic.Bool
+}
+
+// New returns a server that is not listening yet.
+func New(s *shop.Shop) (*Server, error) {
+	server := &Server{
+		shop: s, mux: http.NewServeMux(), sameSite: http.NewCrossOriginProtection(),
+		requests: newRequestMetrics(s.Metrics), origin: strings.TrimSuffix(s.Settings.PublicURL, "/"),
+	}
+	if server.origin != "" {
+		if err := server.sameSite.AddTrustedOrigin(server.origin); err != nil {
+			return nil, fmt.Errorf("--public-url: %w", err)
+		}
+	}
+	server.api = api.New(s, server.mux)
+	server.addProbes()
+	server.fast = &fasthttp.Server{
+		Handler:               server.handle,
+		ErrorHandler:          refuseUnreadable,
+		Logger:                slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
+		MaxRequestBodySize:    maxBodyBytes,
+		ReadBufferSize:        maxHeaderBytes,
+		ReadTimeout:           15 * time.Second,
+		WriteTimeout:          30 * time.Second,
+		IdleTimeout:           75 * time.Second,
+		NoDefaultServerHeader: true,
+		NoDefaultContentType:  true,
+		SecureErrorLogMessage: true,
+		CloseOnShutdown:       true,
+		// Parsing would spill uploads to disk before any route has checked its caller.
+		DisablePreParseMultipartForm: true,
+	}
+	return server, nil
+}
+
+// Serve answers connections until Shutdown.
+func (s *Server) Serve(listener net.Listener) error { return s.fast.Serve(listener) }
+
+// Shutdown stops listening, and waits for the requests in flight until ctx ends.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.stopping.Store(true)
+	return s.fast.ShutdownWithContext(ctx)
+}
+
+func (s *Server) handle(ctx *fasthttp.RequestCtx) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			ctx.Response.Reset()
+			problem.From(ctx, s.shop.Log, fmt.Errorf("panic: %v\n%s", cause, debug.Stack())).Encode().Send(ctx)
+		}
+	}()
+	switch {
+	case s.forged(ctx):
+		problem.Of(fault.ErrForbidden.Saying("another site's page may not send this request")).Encode().Send(ctx)
+	case s.api.ServeHot(ctx):
+	default:
+		s.bridge(ctx)
+	}
+}
+
+// forged reports whether another site's page is making a browser change
+// something here. A request with its own Authorization borrows no cookie.
+func (s *Server) forged(ctx *fasthttp.RequestCtx) bool {
+	header := &ctx.Request.Header
+	if ctx.IsGet() || len(header.Peek(fasthttp.HeaderAuthorization)) > 0 {
+		return false
+	}
+	return s.sameSite.Check(&http.Request{
+		Method: string(ctx.Method()), Host: string(ctx.Host()),
+		Header: http.Header{"Origin": {string(header.Peek("Origin"))}, "Sec-Fetch-Site": {string(header.Peek("Sec-Fetch-Site"))}},
+	}) != nil
+}

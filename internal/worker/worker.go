@@ -1,0 +1,103 @@
+// Package worker runs a node's recurring jobs.
+//
+// A job keeps no state: deadlines are columns, so after any downtime the next
+// sweep finds all that came due, and any number of nodes may sweep at once.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"flashmall/internal/shop"
+)
+
+// Job is work done in short steps. A step reports whether more is waiting.
+type Job struct {
+	Name  string
+	Every time.Duration
+	Step  func(context.Context) (bool, error)
+}
+
+// Upkeep are the jobs that keep one node's memory current.
+func Upkeep(s *shop.Shop) []Job {
+	return []Job{
+		{"refresh offers", 250 * time.Millisecond, Whole(s.Rush.Refresh)},
+		{"reload offers", 5 * time.Second, Whole(s.Rush.Reload)},
+		{"settle owed claims", 250 * time.Millisecond, Whole(s.Rush.SettleOwed)},
+		{"poll revoked tokens", 250 * time.Millisecond, Whole(s.Accounts.PollRevocations)},
+		{"reload revoked tokens", 5 * time.Minute, Whole(s.Accounts.ReloadRevocations)},
+		{"renew the node number", time.Minute, Whole(s.DB.RenewLease)},
+	}
+}
+
+// Sweeps are the jobs that act on the whole shop.
+func Sweeps(s *shop.Shop) []Job {
+	refunds := func(ctx context.Context) (bool, error) { return s.Checkout.Providers.SweepRefunds(ctx, s.DB) }
+	return []Job{
+		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
+		{"close ended offers", 500 * time.Millisecond, s.SweepEnded},
+		{"send refunds", time.Second, refunds},
+		{"relay the outbox", 200 * time.Millisecond, s.Outbox.Sweep},
+		{"prune revoked tokens", time.Hour, s.Accounts.PruneRevocations},
+	}
+}
+
+// Whole is the step of a job that does all its work at once.
+func Whole(do func(context.Context) error) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) { return false, do(ctx) }
+}
+
+// Run repeats each job on a goroutine of its own, until ctx ends.
+func Run(ctx context.Context, log *slog.Logger, jobs []Job) {
+	var running sync.WaitGroup
+	for _, job := range jobs {
+		running.Go(func() { job.repeat(ctx, log) })
+	}
+	running.Wait()
+}
+
+// Once runs each job until it has nothing left to do.
+func Once(ctx context.Context, jobs []Job) error {
+	var failures error
+	for _, job := range jobs {
+		if err := job.drain(ctx); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", job.Name, err))
+		}
+	}
+	return failures
+}
+
+func (j Job) drain(ctx context.Context) error {
+	for {
+		if more, err := j.Step(ctx); err != nil || !more {
+			return err
+		}
+	}
+}
+
+// repeat logs a failure at most once a minute, so that an outage does not flood the log.
+func (j Job) repeat(ctx context.Context, log *slog.Logger) {
+	ticker := time.NewTicker(j.Every)
+	defer ticker.Stop()
+	var reportedAt time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		switch err := j.drain(ctx); {
+		case ctx.Err() != nil:
+		case err != nil && time.Since(reportedAt) > time.Minute:
+			log.ErrorContext(ctx, "a job is failing", "job", j.Name, "error", err)
+			reportedAt = time.Now()
+		case err == nil && !reportedAt.IsZero():
+			log.InfoContext(ctx, "a job has recovered", "job", j.Name)
+			reportedAt = time.Time{}
+		}
+	}
+}
