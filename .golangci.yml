@@ -1,0 +1,222 @@
+version: "2"
+
+run:
+  timeout: 20m
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions:
+        - crypto/rand.Read
+    gocritic:
+      disabled-checks: [appendAssign]
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+    usestdlibvars:
+      http-status-code: false
+    # Imports point down the layers of docs/architecture.md, never up or along a row.
+    depguard:
+      rules:
+        values:
+          list-mode: lax
+          files:
+            - "**/internal/money/**"
+            - "**/internal/fault/**"
+            - "**/internal/id/**"
+            - "**/internal/sign/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+        stores:
+          list-mode: lax
+          files:
+            - "**/internal/db/**"
+            - "**/internal/kv/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+        services:
+          list-mode: lax
+          files:
+            - "**/internal/cache/**"
+            - "**/internal/outbox/**"
+            - "**/internal/audit/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/db
+            - flashmall/internal/kv
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+            - flashmall/internal/cache/
+        capabilities:
+          list-mode: lax
+          files:
+            - "**/internal/account/**"
+            - "**/internal/catalog/**"
+            - "**/internal/search/**"
+            - "**/internal/cart/**"
+            - "**/internal/stock/**"
+            - "**/internal/sale/**"
+            - "**/internal/order/**"
+            - "**/internal/reward/**"
+            - "**/internal/payment/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/cache
+            - flashmall/internal/outbox
+            - flashmall/internal/audit
+            - flashmall/internal/db
+            - flashmall/internal/kv
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+            - flashmall/internal/catalog/
+            - flashmall/internal/search/
+            - flashmall/internal/payment/
+        transactions:
+          list-mode: lax
+          files:
+            - "**/internal/checkout/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/account
+            - flashmall/internal/catalog
+            - flashmall/internal/search
+            - flashmall/internal/cart
+            - flashmall/internal/stock
+            - flashmall/internal/sale
+            - flashmall/internal/order
+            - flashmall/internal/reward
+            - flashmall/internal/payment
+            - flashmall/internal/cache
+            - flashmall/internal/outbox
+            - flashmall/internal/audit
+            - flashmall/internal/db
+            - flashmall/internal/kv
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+        claim-path:
+          list-mode: lax
+          files:
+            - "**/internal/rush/**"
+            - "**/internal/guard/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/checkout
+            - flashmall/internal/account
+            - flashmall/internal/catalog
+            - flashmall/internal/search
+            - flashmall/internal/cart
+            - flashmall/internal/stock
+            - flashmall/internal/sale
+            - flashmall/internal/order
+            - flashmall/internal/reward
+            - flashmall/internal/payment
+            - flashmall/internal/cache
+            - flashmall/internal/outbox
+            - flashmall/internal/audit
+            - flashmall/internal/db
+            - flashmall/internal/kv
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+            - flashmall/internal/guard/
+        shop:
+          list-mode: lax
+          files:
+            - "**/internal/shop/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/rush
+            - flashmall/internal/guard
+            - flashmall/internal/checkout
+            - flashmall/internal/account
+            - flashmall/internal/catalog
+            - flashmall/internal/search
+            - flashmall/internal/cart
+            - flashmall/internal/stock
+            - flashmall/internal/sale
+            - flashmall/internal/order
+            - flashmall/internal/reward
+            - flashmall/internal/payment
+            - flashmall/internal/cache
+            - flashmall/internal/outbox
+            - flashmall/internal/audit
+            - flashmall/internal/db
+            - flashmall/internal/kv
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+        edge:
+          list-mode: lax
+          files:
+            - "**/internal/web/**"
+            - "**/internal/worker/**"
+            - "**/internal/demo/**"
+            - "!$test"
+          deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+          allow:
+            - flashmall/internal/shop
+            - flashmall/internal/rush
+            - flashmall/internal/guard
+            - flashmall/internal/checkout
+            - flashmall/internal/account
+            - flashmall/internal/catalog
+            - flashmall/internal/search
+            - flashmall/internal/cart
+            - flashmall/internal/stock
+            - flashmall/internal/sale
+            - flashmall/internal/order
+            - flashmall/internal/reward
+            - flashmall/internal/payment
+            - flashmall/internal/cache
+            - flashmall/internal/outbox
+            - flashmall/internal/audit
+            - flashmall/internal/db
+            - flashmall/internal/kv
+            - flashmall/internal/money
+            - flashmall/internal/fault
+            - flashmall/internal/id
+            - flashmall/internal/sign
+            - flashmall/internal/web/
+  exclusions:
+    generated: lax
+    presets: [std-error-handling]
+    rules:
+      # One comment covers the list of id types.
+      - {path: internal/id/id.go, linters: [revive], text: "exported type"}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [flashmall]

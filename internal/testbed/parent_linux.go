@@ -1,0 +1,9 @@
+package testbed
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// dieWithParent keeps a test that times out or panics from leaving servers behind.
+func dieWithParent(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
