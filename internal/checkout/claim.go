@@ -2,6 +2,8 @@ package checkout
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"flashmall/internal/db"
@@ -32,20 +34,30 @@ type Outcome struct {
 	Recorded bool
 }
 
+// Decision is what one batch of claims came to.
+type Decision struct {
+	// Outcomes has one for each claim.
+	Outcomes []Outcome
+	// Offers are the claims' offers as the batch left them.
+	Offers []sale.Offer
+	// Since has each of those offers' LastClaim from before the batch.
+	Since []int64
+}
+
 // Decide judges claims in the order given and writes the winners' orders, with
-// one lock on each offer. It is the only way to a flash order. It returns each
-// claim's outcome, and the offers that changed.
-func Decide(ctx context.Context, tx *db.Tx, claims []Claim) ([]Outcome, []sale.Offer, error) {
+// one lock on each offer. It is the only way to a flash order.
+func Decide(ctx context.Context, tx *db.Tx, claims []Claim) (Decision, error) {
 	b := newBooks(tx)
 	if err := b.lockOffers(ctx, distinct(claims, func(c Claim) id.Offer { return c.Offer })...); err != nil {
-		return nil, nil, err
+		return Decision{}, err
 	}
 	past, err := readHistory(ctx, tx, b.offers, claims)
 	if err != nil {
-		return nil, nil, err
+		return Decision{}, err
 	}
+	locked := slices.Collect(maps.Values(b.offers))
+	d := Decision{Outcomes: make([]Outcome, len(claims)), Since: db.Keys(locked, func(o *sale.Offer) int64 { return o.LastClaim })}
 
-	outcomes := make([]Outcome, len(claims))
 	orders := make([]order.Order, 0, len(claims))
 	var losses []order.Loss
 	for i, c := range claims {
@@ -62,17 +74,21 @@ func Decide(ctx context.Context, tx *db.Tx, claims []Claim) ([]Outcome, []sale.O
 			past.add(order.Record{Identity: c.Identity, Code: outcome.Refusal.Code})
 			outcome.Recorded = true
 		}
-		outcomes[i] = outcome
+		d.Outcomes[i] = outcome
 	}
 
 	if err := order.Insert(ctx, tx, orders); err != nil {
-		return nil, nil, err
+		return Decision{}, err
 	}
 	if err := order.InsertLosses(ctx, tx, losses); err != nil {
-		return nil, nil, err
+		return Decision{}, err
 	}
 	changed, err := b.save(ctx)
-	return outcomes, changed, err
+	for _, o := range changed {
+		*b.offers[o.ID] = o
+	}
+	d.Offers = db.Keys(locked, func(o *sale.Offer) sale.Offer { return *o })
+	return d, err
 }
 
 func (b *books) win(offer *sale.Offer, c Claim) order.Order {

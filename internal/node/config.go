@@ -35,6 +35,8 @@ func (c *Config) complete() error {
 		c.Payments = append(slices.Clone(c.Payments), payment.SandboxName)
 	}
 	switch {
+	case c.Role != shop.RoleAll && c.Database == "":
+		return errors.New("--role splits the work between nodes, which needs --database")
 	case c.Redis != "" && (c.Database == "" || c.Secret == ""):
 		return errors.New("--redis makes this a node of a cluster, which also needs --database and --secret")
 	case c.Secret != "" && utf8.RuneCountInString(c.Secret) < shop.MinKeyLength:

@@ -61,7 +61,9 @@ func (n *Node) start(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	n.Jobs = append(worker.Upkeep(n.Shop), worker.Sweeps(n.Shop)...)
+	if n.Jobs = worker.Upkeep(n.Shop); config.Role.Does(shop.RoleWorker) {
+		n.Jobs = append(n.Jobs, worker.Sweeps(n.Shop)...)
+	}
 	n.work(ctx)
 
 	if config.MetricsListen != "" {

@@ -63,29 +63,35 @@ func InsertLosses(ctx context.Context, tx *db.Tx, losses []Loss) error {
 	return nil
 }
 
-// Claimants passes visit, a chunk at a time, the buyers whose claims on an offer have ids in (after, upTo].
-func Claimants(ctx context.Context, q db.Querier, offer id.Offer, after, upTo int64, visit func([]id.Buyer) error) error {
-	const chunk = 4096
-	type claim struct {
-		id    int64
-		buyer id.Buyer
-	}
-	for _, table := range []string{"orders", "lost_claims"} {
-		for from := after; from < upTo; {
-			claims, err := db.All(ctx, q, func(c *claim) []any { return []any{&c.id, &c.buyer} },
-				`SELECT id, buyer_id FROM `+table+q.UseIndex(table+"_by_offer")+`WHERE offer_id = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?`,
-				offer, from, upTo, chunk)
-			if err != nil {
-				return fmt.Errorf("read the claimants of offer %s: %w", offer, err)
+// RecordsOf passes visit, a chunk at a time, the claims on an offer whose ids
+// are in (after, upTo], and the id up to which that chunk completes them.
+func RecordsOf(ctx context.Context, q db.Querier, offer id.Offer, after, upTo int64, visit func([]Record, int64) error) error {
+	const chunk = 2048
+	const where = `WHERE offer_id = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?`
+	query := `
+		SELECT * FROM (SELECT id, buyer_id, claim_key, '' AS code FROM orders` + q.UseIndex("orders_by_offer") + where + `) won
+		UNION ALL
+		SELECT * FROM (SELECT id, buyer_id, claim_key, code FROM lost_claims` + q.UseIndex("lost_claims_by_offer") + where + `) lost
+		ORDER BY id LIMIT ?`
+	for after < upTo {
+		var records []Record
+		reached := upTo
+		err := db.Each(ctx, q, func(row db.Row) error {
+			r := Record{Identity: Identity{Offer: offer}}
+			err := row.Scan(&reached, &r.Buyer, &r.Key, &r.Code)
+			if r.Code == "" {
+				r.Order = id.Order(reached)
 			}
-			if len(claims) == 0 {
-				break
-			}
-			if err := visit(db.Keys(claims, func(c claim) id.Buyer { return c.buyer })); err != nil {
-				return err
-			}
-			from = claims[len(claims)-1].id
+			records = append(records, r)
+			return err
+		}, query, offer, after, upTo, chunk, offer, after, upTo, chunk, chunk)
+		if err != nil {
+			return fmt.Errorf("read the claims on offer %s: %w", offer, err)
 		}
+		if err := visit(records, reached); err != nil {
+			return err
+		}
+		after = reached
 	}
 	return nil
 }

@@ -41,6 +41,8 @@ type board struct {
 type slot struct {
 	view    atomic.Pointer[view]
 	created time.Time
+	// published is the version that Redis last took from this node.
+	published atomic.Int64
 
 	loading      sync.Mutex
 	missingUntil time.Time

@@ -22,6 +22,7 @@ const maxWait = 5 * time.Second
 type queue struct {
 	batches   *batcher[waiting, checkout.Outcome]
 	writer    *writer
+	board     *board
 	batchSize int
 	size      int
 
@@ -33,10 +34,12 @@ type queue struct {
 type waiting struct {
 	claim checkout.Claim
 	since time.Time
+	// unclear means that a store may already have the claim, so it can no longer be refused as busy.
+	unclear bool
 }
 
-func startQueue(options Options, w *writer) *queue {
-	q := &queue{writer: w, batchSize: options.BatchSize, size: options.QueueSize}
+func startQueue(options Options, w *writer, b *board) *queue {
+	q := &queue{writer: w, board: b, batchSize: options.BatchSize, size: options.QueueSize}
 	q.batches = startBatcher(q.size, q.batchSize, q.handle)
 	promauto.With(options.Metrics).NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "flashmall_claim_queue_length", Help: "Claims waiting in this node's memory."},
@@ -49,6 +52,22 @@ func (q *queue) submit(claim checkout.Claim) (checkout.Outcome, error) {
 	return q.batches.do(waiting{claim: claim, since: time.Now()})
 }
 
+// submitUnclear is submit for a claim that Redis may have queued. Whichever copy reaches SQL first decides.
+func (q *queue) submitUnclear(claim checkout.Claim) (checkout.Outcome, error) {
+	claim.Promised = true
+	outcome, err := q.batches.do(waiting{claim: claim, since: time.Now(), unclear: true})
+	if err != nil {
+		q.owe(claim)
+	}
+	return outcome, nil
+}
+
+func (q *queue) write(ctx context.Context, claims []checkout.Claim) ([]checkout.Outcome, error) {
+	d, err := q.writer.write(ctx, claims)
+	q.board.show(d.Offers)
+	return d.Outcomes, err
+}
+
 func (q *queue) handle(batch []*call[waiting, checkout.Outcome]) {
 	for len(batch) > 0 && time.Since(batch[0].in.since) > maxWait {
 		q.fail(batch[0], fault.ErrBusy)
@@ -59,14 +78,14 @@ func (q *queue) handle(batch []*call[waiting, checkout.Outcome]) {
 	}
 	ctx := context.Background()
 	claims := db.Keys(batch, func(c *call[waiting, checkout.Outcome]) checkout.Claim { return c.in.claim })
-	outcomes, _, err := q.writer.write(ctx, claims)
+	outcomes, err := q.write(ctx, claims)
 	if errors.Is(err, db.ErrUnclear) {
 		// The commit may have happened, or may yet. Under the offer's lock the
 		// same identities find their rows, or write the ones that stand.
 		for i, c := range batch {
-			c.in.claim.Promised, claims[i].Promised = true, true
+			c.in.unclear, c.in.claim.Promised, claims[i].Promised = true, true, true
 		}
-		outcomes, _, err = q.writer.write(ctx, claims)
+		outcomes, err = q.write(ctx, claims)
 	}
 	for i, c := range batch {
 		if c.out = outcomes[i]; !decided(c.out) {
@@ -77,7 +96,7 @@ func (q *queue) handle(batch []*call[waiting, checkout.Outcome]) {
 
 // fail answers a claim that was not decided. One that may be in a store is left "queued", never refused.
 func (q *queue) fail(c *call[waiting, checkout.Outcome], err error) {
-	if c.in.claim.Promised {
+	if c.in.unclear {
 		q.owe(c.in.claim)
 	} else {
 		c.err = err
@@ -100,7 +119,7 @@ func (q *queue) settleOwed(ctx context.Context) error {
 	var err error
 	for claims := range slices.Chunk(owed, q.batchSize) {
 		if err == nil {
-			_, _, err = q.writer.write(ctx, claims)
+			_, err = q.write(ctx, claims)
 		}
 		if err != nil {
 			q.owe(claims...)

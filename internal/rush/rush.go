@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -20,6 +21,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
+	"flashmall/internal/kv"
 	"flashmall/internal/order"
 	"flashmall/internal/sale"
 	"flashmall/internal/sign"
@@ -29,7 +31,9 @@ const maxKeyBytes = 255
 
 // Options are what a Rush is made from.
 type Options struct {
-	DB      *db.DB
+	DB *db.DB
+	// Redis is nil outside a cluster.
+	Redis   *kv.Store
 	Secret  sign.Secret
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
@@ -37,38 +41,63 @@ type Options struct {
 	BatchSize int
 	// QueueSize is the most claims that wait in memory.
 	QueueSize int
+	// BacklogSize is the most claims that wait in one stream of Redis.
+	BacklogSize int
+	// WritesStreams has this node take the claims in Redis to SQL.
+	WritesStreams bool
 }
 
 // Rush takes claims. It is safe for concurrent use.
 type Rush struct {
 	db       *db.DB
-	log      *slog.Logger
 	claimIDs *sign.Key
 	board    *board
-	writer   *writer
 	queue    *queue
+	lanes    lanes
 
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	polls atomic.Int64
+	// sqlUpSince is the last time, in Unix milliseconds, at which SQL was not known to be up.
+	sqlUpSince atomic.Int64
+
+	// open ends when the node begins to stop, and stop ends the goroutines in running.
+	open        context.Context
+	drain, stop context.CancelFunc
+	running     sync.WaitGroup
 }
 
 // Start loads the offers that are live or coming, and begins to take claims.
 func Start(ctx context.Context, options Options) (*Rush, error) {
-	r := &Rush{db: options.DB, log: options.Log, claimIDs: options.Secret.Key("claim id"), board: newBoard(options.DB)}
-	if err := r.Reload(ctx); err != nil {
+	r := &Rush{db: options.DB, claimIDs: options.Secret.Key("claim id"), board: newBoard(options.DB)}
+	if _, err := r.board.reload(ctx); err != nil {
 		return nil, err
 	}
-	r.writer = newWriter(options, r.board)
-	r.queue = startQueue(options, r.writer)
+	r.sqlUpSince.Store(r.db.Now().UnixMilli())
+	w := newWriter(options)
+	r.queue = startQueue(options, w, r.board)
+	r.lanes = startLanes(options, r.board)
 
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r.stop = stop
+	r.open, r.drain = context.WithCancel(background)
 	r.running.Go(func() { r.keepSettling(background) })
+	for _, l := range r.lanes {
+		if options.WritesStreams {
+			r.running.Go(func() {
+				(&streamWriter{lane: l, writer: w, batchSize: options.BatchSize, cursor: "0-0"}).run(background)
+			})
+		}
+	}
 	return r, nil
 }
 
-// Close finishes the claims that were accepted.
+// Drain answers the long polls, so that a shutdown need not wait for them. Claims are still taken.
+func (r *Rush) Drain() { r.drain() }
+
+// Close finishes the claims that wait in memory. Any left in Redis stay there, for the next writer.
 func (r *Rush) Close() {
+	for _, l := range r.lanes {
+		l.reservations.close()
+	}
 	r.queue.close()
 	r.stop()
 	r.running.Wait()
@@ -110,7 +139,8 @@ func (r *Rush) Claim(ctx context.Context, request Request) (Result, error) {
 	if len(request.Key) > maxKeyBytes {
 		return Result{}, fault.Invalid("Idempotency-Key", "must be at most %d bytes", maxKeyBytes)
 	}
-	if err := r.Screen(ctx, request.Offer, request.Buyer, request.Quantity, request.At); err != nil {
+	offer, err := r.screen(ctx, request.Offer, request.Buyer, request.Quantity, request.At)
+	if err != nil {
 		return Result{}, err
 	}
 
@@ -119,7 +149,12 @@ func (r *Rush) Claim(ctx context.Context, request Request) (Result, error) {
 		Quantity:   request.Quantity,
 		AcceptedAt: request.At,
 	}
-	outcome, err := r.queue.submit(claim)
+	var outcome checkout.Outcome
+	if len(r.lanes) == 0 {
+		outcome, err = r.queue.submit(claim)
+	} else {
+		outcome, err = r.reserve(ctx, offer, claim, len(request.Key) > 0)
+	}
 	switch {
 	case err != nil:
 		return Result{}, err

@@ -8,6 +8,7 @@ import (
 
 	"flashmall/internal/id"
 	"flashmall/internal/order"
+	"flashmall/internal/sale"
 )
 
 // claimants are the buyers with a row on one offer. The set only grows.
@@ -26,15 +27,16 @@ func (c *claimants) has(buyer id.Buyer) bool {
 	return found
 }
 
-func (c *claimants) add(buyers []id.Buyer) error {
+func (c *claimants) add(records []order.Record, upTo int64) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.buyers == nil {
-		c.buyers = make(map[id.Buyer]struct{}, len(buyers))
+		c.buyers = make(map[id.Buyer]struct{}, len(records))
 	}
-	for _, buyer := range buyers {
-		c.buyers[buyer] = struct{}{}
+	for _, r := range records {
+		c.buyers[r.Buyer] = struct{}{}
 	}
+	c.upTo = upTo
 	return nil
 }
 
@@ -42,19 +44,25 @@ func (c *claimants) add(buyers []id.Buyer) error {
 // tell. It returns nil for a claim that may win, and for a buyer who may have
 // claimed before: a winner's retry must find its order, even after the sell-out.
 func (r *Rush) Screen(ctx context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) error {
+	_, err := r.screen(ctx, offer, buyer, quantity, at)
+	return err
+}
+
+// screen also returns the offer that it went by.
+func (r *Rush) screen(ctx context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) (*sale.Offer, error) {
 	s, err := r.board.find(ctx, offer)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	v := s.view.Load()
 	refusal := v.Refusal(at, quantity, 0)
 	switch {
 	case refusal == nil:
 	case v.LastClaim == 0 && at.Before(v.StartsAt):
-		return refusal
+		return nil, refusal
 	case v.settled:
 		if !s.claimants.has(buyer) {
-			return refusal
+			return nil, refusal
 		}
 	case v.Shut() && s.claimants.wanted.CompareAndSwap(false, true):
 		select {
@@ -63,7 +71,7 @@ func (r *Rush) Screen(ctx context.Context, offer id.Offer, buyer id.Buyer, quant
 			s.claimants.wanted.Store(false)
 		}
 	}
-	return nil
+	return &v.Offer, nil
 }
 
 // keepSettling loads the claimants of shut offers. An open offer needs none, because it refuses nobody from memory.
@@ -88,10 +96,13 @@ func (r *Rush) settle(ctx context.Context, s *slot) bool {
 	if !v.Shut() {
 		return true
 	}
-	if err := order.Claimants(ctx, r.db, v.ID, s.claimants.upTo, v.LastClaim, s.claimants.add); err != nil {
+	// A buyer whose claim is still in Redis has no row yet. With Redis out of reach, shedding the crowd matters more.
+	if waiting, _ := r.lanes.publish(ctx, []*sale.Offer{&v.Offer}); waiting[v.ID] > 0 {
+		return false
+	}
+	if err := order.RecordsOf(ctx, r.db, v.ID, s.claimants.upTo, v.LastClaim, s.claimants.add); err != nil {
 		// Claims go on to the queue meanwhile, and the failure shows there.
 		return false
 	}
-	s.claimants.upTo = v.LastClaim
 	return s.view.CompareAndSwap(v, &view{Offer: v.Offer, settled: true})
 }

@@ -11,22 +11,20 @@ import (
 
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
-	"flashmall/internal/sale"
 )
 
 // writer takes batches of claims to SQL, for every kind of queue.
 type writer struct {
 	db        *db.DB
-	board     *board
 	log       *slog.Logger
 	sizes     prometheus.Histogram
 	durations prometheus.Histogram
 }
 
-func newWriter(options Options, b *board) *writer {
+func newWriter(options Options) *writer {
 	metrics := promauto.With(options.Metrics)
 	return &writer{
-		db: options.DB, board: b, log: options.Log,
+		db: options.DB, log: options.Log,
 		sizes: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "flashmall_claim_batch_size", Help: "Claims decided in one transaction.",
 			Buckets: prometheus.ExponentialBuckets(1, 4, 7),
@@ -38,13 +36,12 @@ func newWriter(options Options, b *board) *writer {
 	}
 }
 
-// write decides claims, and returns an outcome for each and the offers that
-// changed. With an error, some claims may have been decided all the same: those
-// are the ones whose outcome is not zero.
-func (w *writer) write(ctx context.Context, claims []checkout.Claim) ([]checkout.Outcome, []sale.Offer, error) {
-	outcomes, changed, err := w.commit(ctx, claims)
+// write decides claims; the caller puts the offers on the board. With an error,
+// some may have been decided all the same: those whose outcome is not zero.
+func (w *writer) write(ctx context.Context, claims []checkout.Claim) (checkout.Decision, error) {
+	d, err := w.commit(ctx, claims)
 	if err == nil || errors.Is(err, db.ErrUnavailable) || errors.Is(err, db.ErrUnclear) {
-		return outcomes, changed, err
+		return d, err
 	}
 
 	// SQL is up and rejects the batch, so one claim may be at fault: halve until it stands alone.
@@ -53,24 +50,27 @@ func (w *writer) write(ctx context.Context, claims []checkout.Claim) ([]checkout
 		return w.commit(ctx, []checkout.Claim{{Identity: claims[0].Identity, Abandoned: true}})
 	}
 	half := len(claims) / 2
-	outcomes, changed, err = w.write(ctx, claims[:half])
-	rest, changedByRest, restErr := w.write(ctx, claims[half:])
-	return append(outcomes, rest...), append(changed, changedByRest...), errors.Join(err, restErr)
+	d, err = w.write(ctx, claims[:half])
+	rest, restErr := w.write(ctx, claims[half:])
+	return checkout.Decision{
+		Outcomes: append(d.Outcomes, rest.Outcomes...), Offers: append(d.Offers, rest.Offers...), Since: append(d.Since, rest.Since...),
+	}, errors.Join(err, restErr)
 }
 
-func (w *writer) commit(ctx context.Context, claims []checkout.Claim) (outcomes []checkout.Outcome, changed []sale.Offer, err error) {
+func (w *writer) commit(ctx context.Context, claims []checkout.Claim) (checkout.Decision, error) {
+	if len(claims) == 0 {
+		return checkout.Decision{}, nil
+	}
 	began := time.Now()
-	err = w.db.Write(ctx, func(ctx context.Context, tx *db.Tx) (err error) {
-		outcomes, changed, err = checkout.Decide(ctx, tx, claims)
-		return err
+	d, err := db.Writing(ctx, w.db, func(ctx context.Context, tx *db.Tx) (checkout.Decision, error) {
+		return checkout.Decide(ctx, tx, claims)
 	})
 	if err != nil {
-		return make([]checkout.Outcome, len(claims)), nil, err
+		return checkout.Decision{Outcomes: make([]checkout.Outcome, len(claims))}, err
 	}
-	w.board.show(changed)
 	w.sizes.Observe(float64(len(claims)))
 	w.durations.Observe(time.Since(began).Seconds())
-	return outcomes, changed, nil
+	return d, nil
 }
 
 func decided(outcome checkout.Outcome) bool { return outcome != checkout.Outcome{} }

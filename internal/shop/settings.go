@@ -22,9 +22,11 @@ type Settings struct {
 	Payments  []string `placeholder:"PROVIDER" help:"Payment providers to enable: sandbox."`
 	Timezone  Zone     `default:"Asia/Shanghai" help:"The shop's time zone."`
 	PublicURL string   `placeholder:"URL" help:"Where buyers reach the shop, such as https://shop.example.com. By default, the host of each request."`
+	Role      Role     `default:"all" enum:"all,sale,shop,worker" help:"The part of a cluster's work to do: sale (offers and claims), shop (all other routes), worker (order writers and sweeps) or all."`
 
-	ClaimBatch int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
-	ClaimQueue int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
+	ClaimBatch   int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
+	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
+	ClaimBacklog int `default:"200000" group:"Tuning" help:"The most claims that wait in one stream of Redis."`
 }
 
 // Check reports the first setting that cannot work.
@@ -41,6 +43,8 @@ func (s *Settings) Check() error {
 		return errors.New("--public-url must be a scheme and a host, such as https://shop.example.com")
 	case s.ClaimBatch < 1 || s.ClaimBatch > 8192:
 		return errors.New("--claim-batch must be from 1 to 8192")
+	case s.ClaimBacklog < 1:
+		return errors.New("--claim-backlog must be at least 1")
 	case s.ClaimQueue < 1 || s.ClaimQueue > 1<<20:
 		return errors.New("--claim-queue must be from 1 to 1048576")
 	}

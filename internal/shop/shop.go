@@ -64,7 +64,8 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		return nil, err
 	}
 	s.Rush, err = rush.Start(ctx, rush.Options{
-		DB: database, Secret: secret, Log: log, Metrics: s.Metrics, BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue,
+		DB: database, Redis: stores.Redis, Secret: secret, Log: log, Metrics: s.Metrics, WritesStreams: settings.Role.Does(RoleWorker),
+		BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue, BacklogSize: settings.ClaimBacklog,
 	})
 	if err != nil {
 		return nil, err
@@ -87,7 +88,13 @@ func (s *Shop) Close() { s.Rush.Close() }
 func (s *Shop) Now() time.Time { return s.DB.Now() }
 
 // Ready reports why the node cannot take orders, or nil.
-func (s *Shop) Ready(ctx context.Context) error { return s.DB.Ping(ctx) }
+func (s *Shop) Ready(ctx context.Context) error {
+	// With SQL down, claims still queue in Redis.
+	if s.Redis != nil && s.Settings.Role.Does(RoleSale) && s.Redis.Ping(ctx) == nil {
+		return nil
+	}
+	return s.DB.Ping(ctx)
+}
 
 // PaymentProviders names the enabled providers.
 func (s *Shop) PaymentProviders() []string {

@@ -77,6 +77,7 @@ func (s *Server) Serve(listener net.Listener) error { return s.fast.Serve(listen
 // Shutdown stops listening, and waits for the requests in flight until ctx ends.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.stopping.Store(true)
+	s.shop.Rush.Drain()
 	return s.fast.ShutdownWithContext(ctx)
 }
 
@@ -88,6 +89,8 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 		}
 	}()
 	switch {
+	case !s.shop.Settings.Role.Serves(ctx.Path()):
+		problem.Of(fault.ErrNotFound.Saying("a node in another role serves this path")).Encode().Send(ctx)
 	case s.forged(ctx):
 		problem.Of(fault.ErrForbidden.Saying("another site's page may not send this request")).Encode().Send(ctx)
 	case s.api.ServeHot(ctx):

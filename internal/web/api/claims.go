@@ -18,12 +18,13 @@ import (
 func (a *API) claimRoutes() {
 	route(a.as(caller.Buyers, "Claims"), "GET /claims/{id}", http.StatusOK, "Read a claim, which ends as won or lost",
 		func(ctx context.Context, in *claimQuery) (rush.Result, error) {
-			return a.shop.Rush.Poll(ctx, buyerOf(ctx), in.ID)
+			return a.shop.Rush.Poll(ctx, buyerOf(ctx), in.ID, time.Duration(in.Wait)*time.Second)
 		})
 }
 
 type claimQuery struct {
-	ID string `path:"id"`
+	ID   string `path:"id"`
+	Wait int    `query:"wait" minimum:"0" maximum:"25" doc:"Seconds to wait for a queued claim to end."`
 }
 
 type claimBody struct {
