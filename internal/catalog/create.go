@@ -32,17 +32,17 @@ func Create(ctx context.Context, tx *db.Tx, product *Product, skus []SKU) error 
 	if err != nil {
 		return err
 	}
-	product.ID = id.Product(tx.NewID())
-	err = tx.Insert(ctx, "products (id, merchant_id, title, brand_id, category_id, specs, pictures, created_at)",
-		product.ID, product.Merchant, product.Title, brand, category, db.JSON(product.Specs), db.JSON(product.Pictures), tx.Now())
+	product.ID, product.Listed = id.Product(tx.NewID()), true
+	err = tx.Insert(ctx, "products (id, merchant_id, title, brand_id, category_id, specs, pictures, listed, created_at)",
+		product.ID, product.Merchant, product.Title, brand, category, db.JSON(product.Specs), db.JSON(product.Pictures), product.Listed, tx.Now())
 	if err != nil {
 		return fmt.Errorf("add product: %w", err)
 	}
 
 	for i := range skus {
 		sku := &skus[i]
-		sku.ID, sku.Product = id.SKU(tx.NewID()), product.ID
-		err := tx.Insert(ctx, "skus (id, product_id, code, price, options)", sku.ID, sku.Product, sku.Code, sku.Price, db.JSON(sku.Options))
+		sku.ID, sku.Product, sku.Listed = id.SKU(tx.NewID()), product.ID, true
+		err := tx.Insert(ctx, "skus (id, product_id, code, price, options, listed)", sku.ID, sku.Product, sku.Code, sku.Price, db.JSON(sku.Options), sku.Listed)
 		if errors.Is(err, db.ErrDuplicate) {
 			return ErrCodeTaken.With("sku_code", sku.Code)
 		}

@@ -23,14 +23,15 @@ type Product struct {
 	Specs    map[string]string `json:"specs,omitempty"`
 	// Pictures are URLs; the first is the cover.
 	Pictures []string `json:"pictures,omitempty"`
+	Listed   bool     `json:"listed"`
 }
 
 func (p *Product) fields() []any {
-	return []any{&p.ID, &p.Merchant, &p.Title, &p.Brand, &p.Category, db.JSON(&p.Specs), db.JSON(&p.Pictures)}
+	return []any{&p.ID, &p.Merchant, &p.Title, &p.Brand, &p.Category, db.JSON(&p.Specs), db.JSON(&p.Pictures), &p.Listed}
 }
 
 const selectProducts = `
-	SELECT p.id, p.merchant_id, p.title, COALESCE(b.name, ''), COALESCE(c.name, ''), p.specs, p.pictures
+	SELECT p.id, p.merchant_id, p.title, COALESCE(b.name, ''), COALESCE(c.name, ''), p.specs, p.pictures, p.listed
 	FROM products p LEFT JOIN brands b ON b.id = p.brand_id LEFT JOIN categories c ON c.id = p.category_id `
 
 // Products reads those of the products that exist.

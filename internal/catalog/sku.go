@@ -20,16 +20,17 @@ type SKU struct {
 	Code    string            `json:"code"`
 	Price   money.Amount      `json:"price"`
 	Options map[string]string `json:"options,omitempty"`
+	Listed  bool              `json:"listed"`
 	// UnitsSold follows the orders by a moment.
 	UnitsSold int `json:"units_sold"`
 }
 
 func (s *SKU) fields() []any {
-	return []any{&s.ID, &s.Product, &s.Code, &s.Price, db.JSON(&s.Options), &s.UnitsSold}
+	return []any{&s.ID, &s.Product, &s.Code, &s.Price, db.JSON(&s.Options), &s.Listed, &s.UnitsSold}
 }
 
 const selectSKUs = `
-	SELECT s.id, s.product_id, s.code, s.price, s.options, COALESCE(c.units, 0)
+	SELECT s.id, s.product_id, s.code, s.price, s.options, s.listed, COALESCE(c.units, 0)
 	FROM skus s LEFT JOIN sales_counts c ON c.id = s.id `
 
 // SKUs reads those of the SKUs that exist.
@@ -46,7 +47,12 @@ func SKUsOf(ctx context.Context, q db.Querier, products ...id.Product) ([]SKU, e
 type Item struct {
 	SKU     SKU
 	Product Product
+	// Listed is true when both are listed. Only then may the item be bought.
+	Listed bool
 }
+
+// ErrDelisted refuses to sell an item that is not listed.
+var ErrDelisted = fault.Conflict("delisted", "this item is not on sale")
 
 // Items reads those of the SKUs that exist, with their products.
 func Items(ctx context.Context, q db.Querier, ids ...id.SKU) (map[id.SKU]Item, error) {
@@ -61,7 +67,8 @@ func Items(ctx context.Context, q db.Querier, ids ...id.SKU) (map[id.SKU]Item, e
 	byID := db.ByKey(products, func(p Product) id.Product { return p.ID })
 	items := make(map[id.SKU]Item, len(skus))
 	for _, sku := range skus {
-		items[sku.ID] = Item{SKU: sku, Product: *byID[sku.Product]}
+		product := *byID[sku.Product]
+		items[sku.ID] = Item{SKU: sku, Product: product, Listed: sku.Listed && product.Listed}
 	}
 	return items, nil
 }

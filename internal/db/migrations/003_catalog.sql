@@ -23,6 +23,7 @@ CREATE TABLE products (
 	category_id BIGINT NOT NULL,
 	specs       {{document}} NOT NULL,
 	pictures    {{document}} NOT NULL,
+	listed      SMALLINT NOT NULL,
 	created_at  BIGINT NOT NULL
 ) {{table}};
 
@@ -31,7 +32,8 @@ CREATE TABLE skus (
 	product_id BIGINT NOT NULL,
 	code       {{exact 64}} NOT NULL UNIQUE,
 	price      BIGINT NOT NULL,
-	options    {{document}} NOT NULL
+	options    {{document}} NOT NULL,
+	listed     SMALLINT NOT NULL
 ) {{table}};
 CREATE INDEX skus_by_product ON skus (product_id);
 
