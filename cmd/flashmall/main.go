@@ -12,6 +12,7 @@ import (
 
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the shop."`
+	Audit auditCommand `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
 }
 
 func main() {

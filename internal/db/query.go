@@ -28,6 +28,9 @@ func (r Row) Scan(dest ...any) error {
 	return r.rows.Scan(dest...)
 }
 
+// Columns names the row's columns.
+func (r Row) Columns() ([]string, error) { return r.rows.Columns() }
+
 // Each calls visit for every row. It holds a connection meanwhile, so visit must not query.
 func Each(ctx context.Context, q Querier, visit func(Row) error, query string, args ...any) error {
 	return q.each(ctx, visit, query, args)

@@ -28,6 +28,8 @@ type Mall struct {
 	*Client
 	// Shop is for the few checks that HTTP cannot make.
 	Shop *shop.Shop
+	// Store is where its data is.
+	Store node.Store
 
 	flags []string
 	node  *node.Node
@@ -36,8 +38,9 @@ type Mall struct {
 
 // world is what the nodes of one shop share.
 type world struct {
-	nowMilli atomic.Int64
-	malls    []*Mall
+	nowMilli  atomic.Int64
+	malls     []*Mall
+	unaudited bool
 }
 
 func (w *world) now() time.Time { return time.UnixMilli(w.nowMilli.Load()) }
@@ -67,6 +70,7 @@ func Cluster(t testing.TB, flags ...string) *Mall {
 func Start(t testing.TB, flags ...string) *Mall {
 	t.Helper()
 	w := &world{}
+	w.auditAtEnd(t)
 	w.nowMilli.Store(time.Date(2027, 3, 1, 2, 0, 0, 0, time.UTC).UnixMilli())
 	return w.add(t, append([]string{"--listen", "127.0.0.1:0", "--admin-key", AdminKey, "--payments", "sandbox"}, flags...))
 }
@@ -93,6 +97,7 @@ func (m *Mall) start() {
 	if _, err := kong.Must(&config).Parse(m.flags); err != nil {
 		m.T.Fatal(err)
 	}
+	m.Store = config.Store
 	config.Now = m.world.now
 	config.Log = slog.New(slog.NewTextHandler(m.T.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	started, err := node.Start(context.Background(), config)

@@ -34,12 +34,13 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 // shared are the servers that the tests of one package start once, on first use.
 var shared struct {
 	sync.Mutex
-	dir   string
-	mysql *MySQL
-	redis *Redis
+	dir    string
+	mysql  *MySQL
+	redis  *Redis
+	binary *string
 }
 
-// Main is the TestMain of a package that uses SharedDatabase or SharedRedis.
+// Main is the TestMain of a package that uses SharedDatabase, SharedRedis or SharedBinary.
 func Main(m *testing.M) {
 	var err error
 	if shared.dir, err = os.MkdirTemp("", "testbed"); err != nil {
