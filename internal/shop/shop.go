@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"flashmall/internal/account"
+	"flashmall/internal/cache"
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
 	"flashmall/internal/kv"
@@ -40,6 +41,7 @@ type Shop struct {
 	Log      *slog.Logger
 	Metrics  *prometheus.Registry
 
+	Caches   *cache.Hub
 	Accounts *account.Service
 	Checkout *checkout.Service
 	Rush     *rush.Rush
@@ -60,6 +62,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	var err error
+	if s.Caches, err = cache.Open(ctx, database, stores.Redis); err != nil {
+		return nil, err
+	}
 	if s.Accounts, err = account.Open(ctx, database, secret); err != nil {
 		return nil, err
 	}

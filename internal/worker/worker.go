@@ -30,6 +30,7 @@ func Upkeep(s *shop.Shop) []Job {
 		{"settle owed claims", 250 * time.Millisecond, Whole(s.Rush.SettleOwed)},
 		{"poll revoked tokens", 250 * time.Millisecond, Whole(s.Accounts.PollRevocations)},
 		{"reload revoked tokens", 5 * time.Minute, Whole(s.Accounts.ReloadRevocations)},
+		{"poll invalidations", 250 * time.Millisecond, Whole(s.Caches.Poll)},
 		{"renew the node number", time.Minute, Whole(s.DB.RenewLease)},
 	}
 }
@@ -42,6 +43,7 @@ func Sweeps(s *shop.Shop) []Job {
 		{"close ended offers", 500 * time.Millisecond, s.SweepEnded},
 		{"send refunds", time.Second, refunds},
 		{"relay the outbox", 200 * time.Millisecond, s.Outbox.Sweep},
+		{"prune invalidations", 10 * time.Second, s.Caches.Prune},
 		{"prune revoked tokens", time.Hour, s.Accounts.PruneRevocations},
 	}
 }
