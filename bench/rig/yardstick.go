@@ -1,0 +1,76 @@
+package rig
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"flashmall/internal/testbed"
+)
+
+const nginxConfig = `
+daemon off;
+pid nginx.pid;
+worker_processes 2;
+events { worker_connections 1024; }
+http {
+	access_log off;
+	keepalive_requests 1000000000;
+	client_body_temp_path temp;
+	proxy_temp_path temp;
+	fastcgi_temp_path temp;
+	uwsgi_temp_path temp;
+	scgi_temp_path temp;
+	server {
+		listen %s reuseport;
+		return 200 '{"status":"ok"}';
+	}
+}
+`
+
+// yardstick is nginx's rounds, over the whole run.
+type yardstick struct {
+	plain, prepared []Figure
+	measuredAt      time.Time
+}
+
+// rate is the faster of the two medians, or 0 if nginx was not measured.
+func (y *yardstick) rate() float64 { return max(median(y.plain).Value, median(y.prepared).Value) }
+
+// Yardstick measures nginx, by plain wrk and with these requests. Call it before each round whose rate is compared.
+func (b *B) Yardstick(requests []string) {
+	y := &b.yardstick
+	// Short rounds share a measurement, once there are enough for a median.
+	if len(y.plain) >= b.Rounds() && time.Since(y.measuredAt) < 10*time.Second {
+		return
+	}
+	path, err := testbed.Find("nginx")
+	b.Check(err)
+	nginx := &testbed.Process{Path: path, Dir: b.TempDir(), Port: testbed.FreePort()}
+	nginx.Args = []string{"-p", nginx.Dir, "-c", "nginx.conf", "-e", "stderr"}
+	b.Check(os.WriteFile(filepath.Join(nginx.Dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, nginx.Addr()), 0o600))
+	b.Check(nginx.Start())
+	// Its workers would outlive a kill.
+	stop := func() { nginx.Signal(syscall.SIGTERM) }
+	b.Cleanup(stop)
+	defer stop()
+
+	measure := func(name string, requests []string) Figure {
+		load := Load{Requests: requests, For: Size(b, time.Second, 300*time.Millisecond)}
+		w := b.startWrk(nginx.Addr(), load)
+		time.Sleep(load.For)
+		result := w.stop()
+		if result.Refused > 0 {
+			b.Fatalf("nginx refused %d requests", result.Refused)
+		}
+		figure := result.Figure(name, Target{})
+		log.Print("  ", figure)
+		return figure
+	}
+	plain, prepared := measure("nginx `return`, plain wrk", nil), measure("nginx `return`, the shop's requests", requests)
+	y.plain, y.prepared, y.measuredAt = append(y.plain, plain), append(y.prepared, prepared), time.Now()
+	b.table.add(plain, prepared)
+}
