@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 
-.PHONY: help build demo test lint
+.PHONY: help build demo test lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,3 +16,7 @@ test: ## Run the tests; those whose server or browser is missing are skipped by 
 
 lint: ## Run the linters, which .ci/run installs
 	golangci-lint run
+
+bench: build ## Measure the shop beside nginx; ONLY=regexp picks scenarios, and ARGS=--help lists the flags
+	@go build -o bin/bench ./bench
+	@bin/bench $(if $(value ONLY),--only '$(value ONLY)') $(ARGS)
