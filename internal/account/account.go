@@ -37,8 +37,9 @@ type Service struct {
 }
 
 // Open returns a service that already knows which tokens are revoked.
-func Open(ctx context.Context, database *db.DB, secret sign.Secret) (*Service, error) {
-	s := &Service{db: database, tokens: secret.Key("buyer token"), hasher: newHasher()}
+// While rushing reports true, it spends little time on passwords.
+func Open(ctx context.Context, database *db.DB, secret sign.Secret, rushing func() bool) (*Service, error) {
+	s := &Service{db: database, tokens: secret.Key("buyer token"), hasher: newHasher(rushing)}
 	return s, s.ReloadRevocations(ctx)
 }
 
@@ -52,7 +53,7 @@ func (b *buyer) fields() []any { return []any{&b.id, &b.passwordHash, &b.generat
 
 // Register creates an account and signs it in.
 func (s *Service) Register(ctx context.Context, email, password string) (Login, error) {
-	email = normalEmail(email)
+	email = NormalEmail(email)
 	if err := cmp.Or(checkEmail(email), checkPassword("password", password)); err != nil {
 		return Login{}, err
 	}
@@ -92,9 +93,12 @@ func create(ctx context.Context, tx *db.Tx, provider string, subjects []string, 
 
 // LogIn signs in with an email and a password. An unknown email takes as long as a wrong password.
 func (s *Service) LogIn(ctx context.Context, email, password string) (Login, error) {
+	if s.hasher.full() {
+		return Login{}, fault.ErrBusy
+	}
 	b, err := db.One(ctx, s.db, (*buyer).fields, `
 		SELECT b.id, b.password_hash, b.generation FROM identities i JOIN buyers b ON b.id = i.buyer_id
-		WHERE i.provider = ? AND i.subject = ?`, emailProvider, normalEmail(email))
+		WHERE i.provider = ? AND i.subject = ?`, emailProvider, NormalEmail(email))
 	if err != nil && !errors.Is(err, fault.ErrNotFound) {
 		return Login{}, fmt.Errorf("find the account: %w", err)
 	}
@@ -151,7 +155,8 @@ func Email(ctx context.Context, q db.Querier, who id.Buyer) (string, error) {
 	return email, err
 }
 
-func normalEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
+// NormalEmail is the form in which an email address names an account.
+func NormalEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
 
 func checkEmail(email string) error {
 	if err := fault.Text("email", email, 254); err != nil {

@@ -20,7 +20,7 @@ const (
 	minPassword, maxPassword = 8, 256
 
 	maxWaitingHashes = 512
-	maxHashWait      = 10 * time.Second
+	maxHashWait      = 20 * time.Second
 
 	hashPrefix = "$argon2id$v=19$m=%d,t=%d,p=%d$"
 )
@@ -41,13 +41,29 @@ func checkPassword(field, password string) error {
 	return nil
 }
 
-// hasher gives passwords at most a quarter of the cores, so that a wave of logins cannot starve a sale.
-type hasher struct{ running, admitted chan struct{} }
+// hasher gives passwords at most half the cores, and during a rush a fiftieth
+// of that, so that a wave of logins cannot slow a sale.
+type hasher struct {
+	// running has a slot for each hash at work, and admitted for each at work or waiting.
+	running, admitted chan struct{}
+	rushing           func() bool
+}
 
-func newHasher() *hasher {
+func newHasher(rushing func() bool) *hasher {
 	return &hasher{
-		running:  make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/4)),
+		running:  make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
 		admitted: make(chan struct{}, maxWaitingHashes),
+		rushing:  rushing,
+	}
+}
+
+func (h *hasher) full() bool { return len(h.admitted) == cap(h.admitted) }
+
+// yield waits for a rush to pass, but for no longer than about fifty hashes take.
+func (h *hasher) yield() {
+	const maxYield, lookEvery = 1500 * time.Millisecond, 25 * time.Millisecond
+	for began := time.Now(); h.rushing() && time.Since(began) < maxYield; {
+		time.Sleep(lookEvery)
 	}
 }
 
@@ -63,6 +79,7 @@ func (h *hasher) derive(ctx context.Context, password string, salt []byte, c cos
 	select {
 	case h.running <- struct{}{}:
 		defer func() { <-h.running }()
+		h.yield()
 		return argon2.IDKey([]byte(password), salt, c.passes, c.memoryKiB, c.threads, 32), nil
 	case <-ctx.Done():
 		return nil, fault.ErrBusy

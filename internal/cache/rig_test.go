@@ -66,7 +66,9 @@ func (r *rig) advance(by time.Duration) { r.elapsed.Add(int64(by)) }
 
 func (r *rig) start(options cache.Options) *node {
 	n, ctx, database := &node{rig: r}, r.t.Context(), r.database
-	database.Now = func() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(r.elapsed.Load())) }
+	database.Now = func() time.Time {
+		return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(r.elapsed.Load()))
+	}
 	var err error
 	n.db, err = db.Open(ctx, database)
 	r.must(err)

@@ -66,8 +66,8 @@ func (t *Terms) check() error {
 		return fault.Invalid("ends_at", "must be before the year 9999")
 	case !t.EndsAt.After(t.StartsAt):
 		return fault.Invalid("ends_at", "must be after starts_at")
-	case t.Guard != GuardNone:
-		return fault.Invalid("guard", "must be %q; %q is not supported", GuardNone, t.Guard)
+	case t.Guard != GuardCaptcha && t.Guard != GuardTicket && t.Guard != GuardNone:
+		return fault.Invalid("guard", "must be %q, %q or %q", GuardCaptcha, GuardTicket, GuardNone)
 	case t.Mode != ModeRace:
 		return fault.Invalid("mode", "must be %q; %q is not supported", ModeRace, t.Mode)
 	}

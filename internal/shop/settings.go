@@ -8,6 +8,7 @@ import (
 	_ "time/tzdata" // A container or a Windows host may have no zone files.
 	"unicode/utf8"
 
+	"flashmall/internal/guard"
 	"flashmall/internal/payment"
 )
 
@@ -23,6 +24,8 @@ type Settings struct {
 	Timezone  Zone     `default:"Asia/Shanghai" help:"The shop's time zone."`
 	PublicURL string   `placeholder:"URL" help:"Where buyers reach the shop, such as https://shop.example.com. By default, the host of each request."`
 	Role      Role     `default:"all" enum:"all,sale,shop,worker" help:"The part of a cluster's work to do: sale (offers and claims), shop (all other routes), worker (order writers and sweeps) or all."`
+
+	Guard guard.Settings `embed:""`
 
 	ClaimBatch   int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
 	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`

@@ -18,6 +18,7 @@ import (
 	"flashmall/internal/cache"
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
+	"flashmall/internal/guard"
 	"flashmall/internal/kv"
 	"flashmall/internal/order"
 	"flashmall/internal/outbox"
@@ -44,6 +45,7 @@ type Shop struct {
 	Caches   *cache.Hub
 	Accounts *account.Service
 	Checkout *checkout.Service
+	Guard    *guard.Guard
 	Rush     *rush.Rush
 	Outbox   *outbox.Relay
 	// Sandbox is nil unless sandbox payments are enabled.
@@ -65,7 +67,10 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	if s.Caches, err = cache.Open(ctx, database, stores.Redis); err != nil {
 		return nil, err
 	}
-	if s.Accounts, err = account.Open(ctx, database, secret); err != nil {
+	if s.Guard, err = guard.Open(ctx, settings.Guard, database, stores.Redis, secret); err != nil {
+		return nil, err
+	}
+	if s.Accounts, err = account.Open(ctx, database, secret, s.Guard.Load.Rushing); err != nil {
 		return nil, err
 	}
 	s.Rush, err = rush.Start(ctx, rush.Options{

@@ -24,10 +24,17 @@ func (s *Server) bridge(ctx *fasthttp.RequestCtx) {
 		"X-Content-Type-Options": {"nosniff"},
 	}}
 	visit := &caller.Visit{
-		Caller: caller.Identify(s.shop, &ctx.Request.Header, s.shop.Now()),
-		Origin: s.originOf(ctx),
-		Reply:  reply.header,
+		Caller:  caller.Identify(s.shop, &ctx.Request.Header, s.shop.Now()),
+		Address: caller.Address(s.shop, ctx),
+		Origin:  s.originOf(ctx),
+		Reply:   reply.header,
 	}
+	leave, err := s.admit(ctx, visit)
+	if err != nil {
+		s.refusals.Send(ctx, err)
+		return
+	}
+	defer leave()
 	request, err := http.NewRequestWithContext(caller.With(context.Background(), visit),
 		string(ctx.Method()), string(ctx.URI().RequestURI()), bytes.NewReader(ctx.PostBody()))
 	if err != nil {

@@ -13,9 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/valyala/fasthttp"
 
 	"flashmall/internal/fault"
+	"flashmall/internal/guard"
 	"flashmall/internal/shop"
 	"flashmall/internal/web/api"
 	"flashmall/internal/web/problem"
@@ -34,6 +37,7 @@ type Server struct {
 	mux      *http.ServeMux
 	sameSite *http.CrossOriginProtection
 	requests *requestMetrics
+	refusals *problem.Refusals
 	// origin is the --public-url, or empty.
 	origin   string
 	stopping atomic.Bool
@@ -45,6 +49,9 @@ func New(s *shop.Shop) (*Server, error) {
 		shop: s, mux: http.NewServeMux(), sameSite: http.NewCrossOriginProtection(),
 		requests: newRequestMetrics(s.Metrics), origin: strings.TrimSuffix(s.Settings.PublicURL, "/"),
 	}
+	server.refusals = problem.NewRefusals(s.Log, promauto.With(s.Metrics).NewCounterVec(
+		prometheus.CounterOpts{Name: "flashmall_shed_total", Help: "Requests turned away before their route, by the answer."}, []string{"answer"}),
+		fault.ErrBusy, fault.ErrRateLimited, guard.ErrBlocked, s.Guard.Limits.ErrShutOut)
 	if server.origin != "" {
 		if err := server.sameSite.AddTrustedOrigin(server.origin); err != nil {
 			return nil, fmt.Errorf("--public-url: %w", err)
@@ -58,9 +65,9 @@ func New(s *shop.Shop) (*Server, error) {
 		Logger:                slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
 		MaxRequestBodySize:    maxBodyBytes,
 		ReadBufferSize:        maxHeaderBytes,
-		ReadTimeout:           15 * time.Second,
+		ReadTimeout:           s.Settings.Guard.ReadTimeout,
 		WriteTimeout:          30 * time.Second,
-		IdleTimeout:           75 * time.Second,
+		IdleTimeout:           s.Settings.Guard.IdleTimeout,
 		NoDefaultServerHeader: true,
 		NoDefaultContentType:  true,
 		SecureErrorLogMessage: true,
@@ -91,6 +98,8 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	switch {
 	case !s.shop.Settings.Role.Serves(ctx.Path()):
 		problem.Of(fault.ErrNotFound.Saying("a node in another role serves this path")).Encode().Send(ctx)
+	case s.blocked(ctx):
+		s.refusals.Send(ctx, guard.ErrBlocked)
 	case s.forged(ctx):
 		problem.Of(fault.ErrForbidden.Saying("another site's page may not send this request")).Encode().Send(ctx)
 	case s.api.ServeHot(ctx):

@@ -24,7 +24,7 @@ type Job struct {
 
 // Upkeep are the jobs that keep one node's memory current.
 func Upkeep(s *shop.Shop) []Job {
-	return []Job{
+	return append(guardUpkeep(s.Guard), []Job{
 		{"refresh offers", 250 * time.Millisecond, Whole(s.Rush.Refresh)},
 		{"reload offers", 5 * time.Second, Whole(s.Rush.Reload)},
 		{"settle owed claims", 250 * time.Millisecond, Whole(s.Rush.SettleOwed)},
@@ -32,7 +32,7 @@ func Upkeep(s *shop.Shop) []Job {
 		{"reload revoked tokens", 5 * time.Minute, Whole(s.Accounts.ReloadRevocations)},
 		{"poll invalidations", 250 * time.Millisecond, Whole(s.Caches.Poll)},
 		{"renew the node number", time.Minute, Whole(s.DB.RenewLease)},
-	}
+	}...)
 }
 
 // Sweeps are the jobs that act on the whole shop.

@@ -32,7 +32,7 @@ func (a *API) register(ctx context.Context, in *body[credentials]) (account.Logi
 }
 
 func (a *API) logIn(ctx context.Context, in *body[credentials]) (account.Login, error) {
-	login, err := a.shop.Accounts.LogIn(ctx, in.Body.Email, in.Body.Password)
+	login, err := a.shop.LogIn(ctx, caller.From(ctx).Address, in.Body.Email, in.Body.Password)
 	return a.signIn(ctx, login, err)
 }
 
@@ -42,7 +42,7 @@ type passwordChange struct {
 }
 
 func (a *API) changePassword(ctx context.Context, in *body[passwordChange]) (account.Login, error) {
-	login, err := a.shop.Accounts.ChangePassword(ctx, buyerOf(ctx), in.Body.Current, in.Body.New)
+	login, err := a.shop.ChangePassword(ctx, buyerOf(ctx), in.Body.Current, in.Body.New)
 	return a.signIn(ctx, login, err)
 }
 

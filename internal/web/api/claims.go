@@ -62,6 +62,12 @@ func (a *API) describeHotRoutes() {
 		},
 	}
 	a.describe(claim)
+
+	ticketed := a.as(caller.Buyers, "Claims").operation("POST /offers/{id}/claims/{ticket}", http.StatusCreated,
+		"Try to buy a guarded offer; this is a ticket's claim_url")
+	ticketed.RequestBody, ticketed.Responses = claim.RequestBody, claim.Responses
+	ticketed.Parameters = []*huma.Param{claim.Parameters[0], {Name: "ticket", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
+	a.describe(ticketed)
 }
 
 // describe adds an operation with an {id} in its path to the document alone.

@@ -13,6 +13,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"flashmall/internal/fault"
+	"flashmall/internal/guard"
 	"flashmall/internal/id"
 	"flashmall/internal/rush"
 	"flashmall/internal/sale"
@@ -25,32 +26,28 @@ const idempotencyHeader = "Idempotency-Key"
 
 // hot answers the routes that a whole crowd calls. A refusal from memory allocates nothing.
 type hot struct {
-	shop        *shop.Shop
-	answers     *prometheus.CounterVec
-	won, queued prometheus.Counter
-	refusals    map[error]refusal
-}
+	shop *shop.Shop
 
-// refusal is a common fault, encoded ahead.
-type refusal struct {
-	*problem.Encoded
-	count prometheus.Counter
+	claimRefusals, ticketRefusals, captchaRefusals *problem.Refusals
+	won, queued, ticketsIssued, captchasIssued     prometheus.Counter
 }
 
 func newHot(s *shop.Shop) *hot {
-	answers := promauto.With(s.Metrics).NewCounterVec(
-		prometheus.CounterOpts{Name: "flashmall_claims_total", Help: "Claims, by their answer."}, []string{"answer"})
-	h := &hot{
-		shop: s, answers: answers, refusals: map[error]refusal{},
-		won: answers.WithLabelValues(string(rush.Won)), queued: answers.WithLabelValues(string(rush.Queued)),
+	stage := func(name, help string) (*prometheus.CounterVec, *problem.Refusals) {
+		answers := promauto.With(s.Metrics).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"answer"})
+		return answers, problem.NewRefusals(s.Log, answers,
+			sale.ErrSoldOut, sale.ErrNotStarted, sale.ErrEnded, sale.ErrPaused, sale.ErrLimitReached,
+			guard.ErrGateFull, guard.ErrTicketRequired, guard.ErrCaptchaRequired, guard.ErrBlocked, s.Guard.Limits.ErrShutOut,
+			fault.ErrUnauthorized, fault.ErrNotFound, fault.ErrBusy, fault.ErrRateLimited)
 	}
-	for _, f := range []*fault.Error{
-		sale.ErrSoldOut, sale.ErrNotStarted, sale.ErrEnded, sale.ErrPaused, sale.ErrLimitReached,
-		fault.ErrUnauthorized, fault.ErrNotFound, fault.ErrBusy,
-	} {
-		h.refusals[f] = refusal{problem.Of(f).Encode(), answers.WithLabelValues(f.Code)}
+	claims, claimRefusals := stage("flashmall_claims_total", "Claims, by their answer.")
+	tickets, ticketRefusals := stage("flashmall_tickets_total", "Requests for a ticket, by their answer.")
+	captchas, captchaRefusals := stage("flashmall_captchas_total", "Requests for a captcha, by their answer.")
+	return &hot{
+		shop: s, claimRefusals: claimRefusals, ticketRefusals: ticketRefusals, captchaRefusals: captchaRefusals,
+		won: claims.WithLabelValues(string(rush.Won)), queued: claims.WithLabelValues(string(rush.Queued)),
+		ticketsIssued: tickets.WithLabelValues("issued"), captchasIssued: captchas.WithLabelValues("issued"),
 	}
-	return h
 }
 
 // ServeHot answers the request if it is for a hot route, and reports whether it was.
@@ -64,11 +61,18 @@ func (a *API) ServeHot(ctx *fasthttp.RequestCtx) bool {
 	if n, err := fasthttp.ParseUint(text); err == nil {
 		offer = id.Offer(n)
 	}
-	switch {
+	action, ticket, ticketed := bytes.Cut(action, []byte("/"))
+	switch h := a.hot; {
 	case !nested && (ctx.IsGet() || ctx.IsHead()):
-		a.hot.state(ctx, offer)
-	case string(action) == "claims" && ctx.IsPost():
-		a.hot.claim(ctx, offer)
+		h.state(ctx, offer)
+	case !ctx.IsPost():
+		return false
+	case string(action) == "claims":
+		h.claimRefusals.Send(ctx, h.claim(ctx, offer, ticket))
+	case string(action) == "tickets" && !ticketed:
+		h.ticketRefusals.Send(ctx, h.ticket(ctx, offer))
+	case string(action) == "captchas" && !ticketed:
+		h.captchaRefusals.Send(ctx, h.captcha(ctx, offer))
 	default:
 		return false
 	}
@@ -92,36 +96,42 @@ func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 	sendJSON(ctx, http.StatusOK, append(text, `"}`...))
 }
 
-func (h *hot) claim(ctx *fasthttp.RequestCtx, offer id.Offer) {
-	result, err := h.submit(ctx, offer)
+func (h *hot) claim(ctx *fasthttp.RequestCtx, offer id.Offer, ticket []byte) error {
+	buyer, now, err := h.admit(ctx)
 	if err != nil {
-		h.refuse(ctx, err)
-		return
+		return err
+	}
+	quantity, err := readQuantity(ctx.PostBody())
+	if err != nil {
+		return err
+	}
+	result, err := h.shop.Claim(context.Background(), rush.Request{
+		Offer: offer, Buyer: buyer, Quantity: quantity, Key: ctx.Request.Header.Peek(idempotencyHeader), At: now,
+	}, ticket)
+	if err != nil {
+		return err
 	}
 	text := append(append(make([]byte, 0, 160), `{"id":"`...), result.ID...)
 	if result.Status == rush.Queued {
 		h.queued.Inc()
 		sendJSON(ctx, http.StatusAccepted, append(text, `","status":"queued"}`...))
-		return
+		return nil
 	}
 	h.won.Inc()
 	text = strconv.AppendInt(append(text, `","status":"won","order_id":"`...), int64(result.Order), 10)
 	sendJSON(ctx, http.StatusCreated, append(text, `"}`...))
+	return nil
 }
 
-func (h *hot) submit(ctx *fasthttp.RequestCtx, offer id.Offer) (rush.Result, error) {
+// admit returns the buyer who sent a request, if blocks and limits let them in, and the time.
+func (h *hot) admit(ctx *fasthttp.RequestCtx) (id.Buyer, time.Time, error) {
 	now := h.shop.Now()
 	who := caller.Identify(h.shop, &ctx.Request.Header, now)
-	if err := who.May(caller.Buyers); err != nil {
-		return rush.Result{}, err
+	err := who.May(caller.Buyers)
+	if err == nil {
+		err = h.shop.Guard.Buyer(who.Buyer)
 	}
-	quantity, err := readQuantity(ctx.PostBody())
-	if err != nil {
-		return rush.Result{}, err
-	}
-	return h.shop.Rush.Claim(context.Background(), rush.Request{
-		Offer: offer, Buyer: who.Buyer, Quantity: quantity, Key: ctx.Request.Header.Peek(idempotencyHeader), At: now,
-	})
+	return who.Buyer, now, err
 }
 
 func readQuantity(text []byte) (int, error) {
@@ -130,22 +140,17 @@ func readQuantity(text []byte) (int, error) {
 		return 1, nil
 	}
 	var in claimBody
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&in); err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+	if !decodeWhole(text, &in) {
 		return 0, fault.Invalid("quantity", `must be a whole number, in a body such as {"quantity": 2}`)
 	}
 	return valueOr(in.Quantity, 1), nil
 }
 
-func (h *hot) refuse(ctx *fasthttp.RequestCtx, err error) {
-	r, common := h.refusals[err]
-	if !common {
-		p := problem.From(ctx, h.shop.Log, err)
-		r = refusal{p.Encode(), h.answers.WithLabelValues(p.Code)}
-	}
-	r.count.Inc()
-	r.Send(ctx)
+// decodeWhole reports whether text is one JSON value with only the members that into has.
+func decodeWhole(text []byte, into any) bool {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into) == nil && len(bytes.TrimSpace(text[decoder.InputOffset():])) == 0
 }
 
 func sendJSON(ctx *fasthttp.RequestCtx, status int, text []byte) {

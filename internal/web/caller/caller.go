@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"net/http"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -65,6 +66,8 @@ func (c Caller) May(access Access) error {
 // Visit is a request that has crossed to net/http.
 type Visit struct {
 	Caller
+	// Address is where the request came from.
+	Address netip.Addr
 	// Origin is the scheme and host at which the caller reaches the shop.
 	Origin string
 	// Reply are the headers of the reply.
