@@ -21,9 +21,9 @@
 // stall kept from being sent. In a cluster, a claim's p99 is that of its 202.
 //
 // The yardstick is nginx with two workers answering a constant, with no log and
-// no end to keep-alive. It is measured between the rounds in two ways: by plain
-// wrk, and with the very requests that the shop is about to get. Shares are of
-// the faster of the two medians.
+// no end to keep-alive. It is measured by plain wrk before every round, and also
+// with the very requests that each scenario sends. Shares are of the faster of
+// the two medians over the whole run.
 //
 // Orders a second are the rows committed, over the time from the first request
 // until the last row is written. Each buyer is sent once, and the offers' counts

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"flashmall/bench/rig"
@@ -40,12 +41,24 @@ func ordersOnOneOffer(b *rig.B, shop *rig.Shop, name string, target rig.Target) 
 // held reads from SQL how many units the claimed offers have in orders.
 func winAll(b *rig.B, shop *rig.Shop, claims []string, held func() int, beside ...func(context.Context)) rig.Result {
 	before, decided := held(), shop.Metric(decidedClaims)
+	refused := refusals(shop)
+	// A refused claim is never decided, so waiting for it would be in vain.
+	anyRefused := sync.OnceValue(func() bool { return refusals(shop) > refused })
 	result := shop.Drive(rig.Load{
 		Requests: claims, Beside: beside,
-		Until: func() bool { return shop.Metric(decidedClaims)-decided >= float64(len(claims)) },
+		Until: func() bool { return shop.Metric(decidedClaims)-decided >= float64(len(claims)) || anyRefused() },
 	})
 	if orders := held() - before; orders != len(claims) || result.Refused > 0 {
 		b.Fatalf("%d claims made %d orders, and %d were refused: %v", len(claims), orders, result.Refused, shop.Answers())
 	}
 	return result
+}
+
+func refusals(shop *rig.Shop) (total int) {
+	for answer, count := range shop.Answers() {
+		if answer != "won" && answer != "queued" {
+			total += count
+		}
+	}
+	return total
 }

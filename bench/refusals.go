@@ -28,7 +28,6 @@ func clusterRefusals(b *rig.B) {
 	quiet, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	idle := redisCallRate(quiet, b, shop)
-	b.Record(rig.Figure{Name: "Cluster: Redis calls when idle", Value: idle, Unit: "/s"})
 
 	for range b.Rounds() {
 		b.Yardstick(claims)
@@ -41,6 +40,7 @@ func clusterRefusals(b *rig.B) {
 			b.Fatalf("refusals reach Redis: %.0f calls a second, against %.0f when idle", loaded, idle)
 		}
 	}
+	b.Record(rig.Figure{Name: "Cluster: Redis calls when idle", Value: idle, Unit: "/s"})
 }
 
 // claimsAfterSellOut sells 1,000 units to other buyers, and returns the crowd's claims on that offer.

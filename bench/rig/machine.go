@@ -46,6 +46,11 @@ func describeMachine(options Options) (string, error) {
 	fileSystem := strings.Replace(folder.Fstype, "ext2/ext3", "ext2/3/4", 1)
 	text := fmt.Sprintf("%d cores of %s, %.0f GiB of memory, %s %s, data on %s.\n%s.\nShares are of the faster nginx row.\n",
 		runtime.NumCPU(), cpus[0].ModelName, float64(memory.Total)/(1<<30), runtime.GOOS, kernel, fileSystem, strings.Join(versions, ", "))
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "FLASHMALL_") {
+			text += name + " is set, so the shop's settings are not the defaults.\n"
+		}
+	}
 	if options.Quick || options.Profile != "" {
 		text += "With --quick or --profile, these figures are not for quoting.\n"
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // patience only ends a wait that has failed.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // Shop is a flashmall process. It is audited and stopped when its scenario ends.
 type Shop struct {
@@ -76,7 +76,7 @@ func (s *Shop) Crowd() []malltest.Buyer { return s.Buyers(Size(s.b, 150_000, 20_
 
 // Await returns soon after something has happened.
 func (s *Shop) Await(what string, happened func() bool) {
-	for began := time.Now(); !happened(); time.Sleep(10 * time.Millisecond) {
+	for began := time.Now(); !happened(); time.Sleep(20 * time.Millisecond) {
 		if time.Since(began) > patience {
 			s.b.Fatalf("gave up waiting until %s; claims so far: %v\n%s", what, s.Answers(), s.Process.Log())
 		}

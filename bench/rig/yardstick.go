@@ -32,21 +32,13 @@ http {
 `
 
 // yardstick is nginx's rounds, over the whole run.
-type yardstick struct {
-	plain, prepared []Figure
-	measuredAt      time.Time
-}
+type yardstick struct{ plain, prepared []Figure }
 
 // rate is the faster of the two medians, or 0 if nginx was not measured.
 func (y *yardstick) rate() float64 { return max(median(y.plain).Value, median(y.prepared).Value) }
 
 // Yardstick measures nginx, by plain wrk and with these requests. Call it before each round whose rate is compared.
 func (b *B) Yardstick(requests []string) {
-	y := &b.yardstick
-	// Short rounds share a measurement, once there are enough for a median.
-	if len(y.plain) >= b.Rounds() && time.Since(y.measuredAt) < 10*time.Second {
-		return
-	}
 	path, err := testbed.Find("nginx")
 	b.Check(err)
 	nginx := &testbed.Process{Path: path, Dir: b.TempDir(), Port: testbed.FreePort()}
@@ -68,9 +60,13 @@ func (b *B) Yardstick(requests []string) {
 		}
 		figure := result.Figure(name, Target{})
 		log.Print("  ", figure)
+		b.table.add(figure)
 		return figure
 	}
-	plain, prepared := measure("nginx `return`, plain wrk", nil), measure("nginx `return`, the shop's requests", requests)
-	y.plain, y.prepared, y.measuredAt = append(y.plain, plain), append(y.prepared, prepared), time.Now()
-	b.table.add(plain, prepared)
+	y := &b.yardstick
+	y.plain = append(y.plain, measure("nginx `return`, plain wrk", nil))
+	// Once there are enough for a median, a scenario's first round will do.
+	if len(y.prepared) < b.Rounds() || len(b.figures) == 0 {
+		y.prepared = append(y.prepared, measure("nginx `return`, the shop's requests", requests))
+	}
 }
