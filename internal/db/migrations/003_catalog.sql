@@ -42,3 +42,9 @@ CREATE TABLE sales_counts (
 	id    {{key}},
 	units BIGINT NOT NULL
 ) {{table}};
+
+-- Pictures, when neither a folder nor a bucket keeps them.
+CREATE TABLE blobs (
+	name    {{exact 180}} NOT NULL PRIMARY KEY,
+	content {{blob}} NOT NULL
+) {{table}};

@@ -1,0 +1,67 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"flashmall/internal/fault"
+)
+
+// Folder keeps files under a directory, which the first Put creates. A web server may serve it.
+type Folder string
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
+
+// Put implements Store.
+func (f Folder) Put(_ context.Context, name string, content []byte, _ string) error {
+	if err := checkFile(name, content); err != nil {
+		return err
+	}
+	dir := filepath.Dir(f.path(name))
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, ".partial-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), f.path(name)); err != nil {
+		return err
+	}
+	// The new name outlasts a power cut once its directory is synced, which Windows neither needs nor allows.
+	if opened, err := os.Open(dir); err == nil {
+		_, _ = opened.Sync(), opened.Close()
+	}
+	return nil
+}
+
+// Get implements Store.
+func (f Folder) Get(_ context.Context, name string) ([]byte, error) {
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(f.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.ErrNotFound
+	}
+	return content, err
+}
+
+// Delete implements Store.
+func (f Folder) Delete(_ context.Context, name string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
