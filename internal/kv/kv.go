@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/url"
 	"strings"
 	"sync"
@@ -108,6 +109,9 @@ func (s *Store) Do(ctx context.Context, call func(context.Context, rueidis.Clien
 		s.breaker.RecordSuccess()
 	} else {
 		s.breaker.RecordFailure()
+	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return fmt.Errorf("%w: %w", ErrDown, err)
 	}
 	return err
 }
