@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 
-.PHONY: help build demo test lint bench
+.PHONY: help build demo test lint bench cluster faults
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -11,8 +11,14 @@ build: ## Build bin/flashmall
 demo: ## Run the sample shop on http://127.0.0.1:8080
 	go run ./cmd/flashmall serve --demo
 
+cluster: ## Run MariaDB, Redis and two demo nodes on loopback
+	go run ./deploy/local
+
 test: ## Run the tests; those whose server or browser is missing are skipped by name
 	go test -timeout 40m ./...
+
+faults: ## Play every fault in a cluster with five seeds and a larger crowd
+	go test -timeout 60m -count 1 ./internal/faults -run Rush -rounds 5 -crowd 6000
 
 lint: ## Run the linters, which .ci/run installs
 	golangci-lint run
