@@ -57,11 +57,15 @@ func (n *Node) start(ctx context.Context, config Config) error {
 	if err := n.openShop(ctx, config); err != nil {
 		return err
 	}
-	server, err := web.New(n.Shop)
+	site, siteJobs, err := n.openSite(ctx)
 	if err != nil {
 		return err
 	}
-	if n.Jobs = worker.Upkeep(n.Shop); config.Role.Does(shop.RoleWorker) {
+	server, err := web.New(n.Shop, site)
+	if err != nil {
+		return err
+	}
+	if n.Jobs = append(worker.Upkeep(n.Shop), siteJobs...); config.Role.Does(shop.RoleWorker) {
 		n.Jobs = append(n.Jobs, worker.Sweeps(n.Shop)...)
 	}
 	n.work(ctx)

@@ -22,6 +22,7 @@ import (
 	"flashmall/internal/shop"
 	"flashmall/internal/web/api"
 	"flashmall/internal/web/problem"
+	"flashmall/internal/web/storefront"
 )
 
 const (
@@ -34,6 +35,7 @@ type Server struct {
 	shop     *shop.Shop
 	fast     *fasthttp.Server
 	api      *api.API
+	site     *storefront.Site
 	mux      *http.ServeMux
 	sameSite *http.CrossOriginProtection
 	requests *requestMetrics
@@ -44,9 +46,9 @@ type Server struct {
 }
 
 // New returns a server that is not listening yet.
-func New(s *shop.Shop) (*Server, error) {
+func New(s *shop.Shop, site *storefront.Site) (*Server, error) {
 	server := &Server{
-		shop: s, mux: http.NewServeMux(), sameSite: http.NewCrossOriginProtection(),
+		shop: s, site: site, mux: http.NewServeMux(), sameSite: http.NewCrossOriginProtection(),
 		requests: newRequestMetrics(s.Metrics), origin: strings.TrimSuffix(s.Settings.PublicURL, "/"),
 	}
 	server.refusals = problem.NewRefusals(s.Log, promauto.With(s.Metrics).NewCounterVec(
@@ -59,6 +61,7 @@ func New(s *shop.Shop) (*Server, error) {
 	}
 	server.api = api.New(s, server.mux)
 	server.addProbes()
+	server.mux.HandleFunc("/", site.NotFound)
 	server.fast = &fasthttp.Server{
 		Handler:               server.handle,
 		ErrorHandler:          refuseUnreadable,
@@ -102,7 +105,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 		s.refusals.Send(ctx, guard.ErrBlocked)
 	case s.forged(ctx):
 		problem.Of(fault.ErrForbidden.Saying("another site's page may not send this request")).Encode().Send(ctx)
-	case s.api.ServeHot(ctx):
+	case s.api.ServeHot(ctx), s.api.ServeTime(ctx), s.site.Serve(ctx):
 	default:
 		s.bridge(ctx)
 	}

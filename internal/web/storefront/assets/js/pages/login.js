@@ -1,0 +1,37 @@
+// Both logging in and signing up: the form names its route.
+
+import { onSubmit } from "../lib/actions.js";
+import { Problem, api, refused } from "../lib/api.js";
+import { find, parts } from "../lib/dom.js";
+import { link } from "../lib/text.js";
+
+/** Where to go afterwards. Anyone can write the query, so it counts only when it stays on this site. */
+function returnURL() {
+  try {
+    const url = new URL(new URLSearchParams(location.search).get("next") ?? link("/"), location.origin);
+    if (url.origin === location.origin && url.protocol === location.protocol) return url.href;
+  } catch {
+    // Not a URL at all.
+  }
+  return link("/");
+}
+
+const form = find("#credentials", HTMLFormElement);
+find("#other-way", HTMLAnchorElement).search = location.search;
+
+onSubmit(form, async (credentials) => {
+  try {
+    await api("POST", form.dataset.route ?? "", credentials);
+  } catch (error) {
+    throw refused(error, "unauthorized") ? new Problem(401, { code: "wrong_login" }) : error;
+  }
+  location.replace(returnURL());
+});
+
+for (const sample of parts("[data-email]")) {
+  sample.addEventListener("click", () => {
+    find("[name=email]", HTMLInputElement).value = sample.dataset.email ?? "";
+    find("[name=password]", HTMLInputElement).value = sample.dataset.password ?? "";
+    form.requestSubmit();
+  });
+}

@@ -1,0 +1,70 @@
+package storefront
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+
+	"github.com/valyala/fasthttp"
+)
+
+// file is a reply that is compressed once and sent many times. It never changes.
+type file struct {
+	contentType         string
+	etag                []byte
+	plain, gzip, brotli []byte
+}
+
+// Brotli's highest levels take many times as long, and save a few bytes in a hundred.
+const brotliLevel = 6
+
+func newFile(contentType string, content []byte) *file {
+	return &file{
+		contentType: contentType, plain: content,
+		// The tag is weak because it stands for all three encodings.
+		etag:   []byte(`W/"` + digest(content) + `"`),
+		gzip:   fasthttp.AppendGzipBytesLevel(nil, content, fasthttp.CompressBestCompression),
+		brotli: fasthttp.AppendBrotliBytesLevel(nil, content, brotliLevel),
+	}
+}
+
+func digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:8])
+}
+
+// send answers with the smallest encoding that the client takes, or with 304. It allocates nothing.
+func (f *file) send(ctx *fasthttp.RequestCtx, cacheControl, vary string) {
+	request, reply := &ctx.Request.Header, &ctx.Response.Header
+	reply.Set(fasthttp.HeaderCacheControl, cacheControl)
+	reply.Set(fasthttp.HeaderVary, vary)
+	reply.SetBytesV(fasthttp.HeaderETag, f.etag)
+	if bytes.Contains(request.Peek(fasthttp.HeaderIfNoneMatch), f.etag[len("W/"):]) {
+		ctx.SetStatusCode(http.StatusNotModified)
+		return
+	}
+	reply.SetContentType(f.contentType)
+	reply.Set(fasthttp.HeaderXContentTypeOptions, "nosniff")
+	switch accepted := request.Peek(fasthttp.HeaderAcceptEncoding); {
+	case accepts(accepted, "br"):
+		reply.SetContentEncoding("br")
+		ctx.Response.SetBodyRaw(f.brotli)
+	case accepts(accepted, "gzip"):
+		reply.SetContentEncoding("gzip")
+		ctx.Response.SetBodyRaw(f.gzip)
+	default:
+		ctx.Response.SetBodyRaw(f.plain)
+	}
+}
+
+// accepts reads Accept-Encoding. fasthttp's own check misses "gzip,br" and "br;q=1".
+func accepts(header []byte, encoding string) bool {
+	for entry := range bytes.SplitSeq(header, []byte(",")) {
+		name, weight, weighted := bytes.Cut(entry, []byte(";"))
+		if string(bytes.TrimSpace(name)) == encoding {
+			return !weighted || bytes.ContainsAny(weight, "123456789")
+		}
+	}
+	return false
+}

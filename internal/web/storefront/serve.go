@@ -1,0 +1,89 @@
+package storefront
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/valyala/fasthttp"
+
+	"flashmall/internal/fault"
+	"flashmall/internal/payment"
+)
+
+const htmlType = "text/html; charset=utf-8"
+
+// Serve answers the request if it is for a page or an asset, and reports whether it was.
+func (s *Site) Serve(ctx *fasthttp.RequestCtx) bool {
+	if !ctx.IsGet() && !ctx.IsHead() || bytes.HasPrefix(ctx.Path(), []byte("/api/")) {
+		return false
+	}
+	if s.assets.serve(ctx) {
+		return true
+	}
+	l, path := s.cutLocale(string(ctx.Path()))
+	if l == nil {
+		l = s.preferred(ctx.Request.Header.Cookie(languageCookie), ctx.Request.Header.Peek(fasthttp.HeaderAcceptLanguage))
+	}
+	v := s.view(l, path)
+	if token, ok := strings.CutPrefix(path, payment.SandboxPath); ok && s.shop.Sandbox != nil {
+		page, err := s.sandbox(context.Background(), v, token)
+		s.sendOnce(ctx, v, page, err)
+		return true
+	}
+	shape, ids := shapeOf(path)
+	r, found := s.routes[shape]
+	if found {
+		page, err := r.load(context.Background(), v, ids)
+		s.sendOnce(ctx, v, page, err)
+	}
+	return found
+}
+
+// sendOnce sends a page that nothing may keep, or the page for its error.
+func (s *Site) sendOnce(ctx *fasthttp.RequestCtx, v *view, page templ.Component, err error) {
+	switch {
+	case errors.Is(err, fault.ErrNotFound):
+		ctx.SetStatusCode(http.StatusNotFound)
+		page = messagePage(v, "missing")
+	case err != nil:
+		s.shop.Log.Error("a page failed", "error", err)
+		ctx.SetStatusCode(http.StatusServiceUnavailable)
+		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
+		page = messagePage(v, "failed")
+	}
+	ctx.SetContentType(htmlType)
+	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
+	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, framePolicy)
+	ctx.SetBody(render(page))
+}
+
+// NotFound is the page for a path that nothing serves.
+func (s *Site) NotFound(w http.ResponseWriter, r *http.Request) {
+	l, _ := s.cutLocale(r.URL.Path)
+	if l == nil {
+		var choice string
+		if cookie, err := r.Cookie(languageCookie); err == nil {
+			choice = cookie.Value
+		}
+		l = s.preferred([]byte(choice), []byte(r.Header.Get("Accept-Language")))
+	}
+	w.Header().Set("Content-Type", htmlType)
+	w.WriteHeader(http.StatusNotFound)
+	_, _ = w.Write(render(messagePage(s.view(l, "/"), "missing"))) // The reply is a buffer, which cannot fail.
+}
+
+// framePolicy is the part of the policy that only a header can carry. The rest is
+// in each page, so that it holds wherever the page is served from.
+const framePolicy = "frame-ancestors 'none'"
+
+func render(page templ.Component) []byte {
+	var html bytes.Buffer
+	if err := page.Render(context.Background(), &html); err != nil {
+		panic(err) // A template does no I/O.
+	}
+	return html.Bytes()
+}

@@ -1,0 +1,96 @@
+// Package storefront is the buyers' pages, in Chinese and English.
+//
+// A page holds nothing personal and no live number, so one copy serves everybody.
+// Its scripts get the buyer, the stock and the time from the JSON API, and act
+// through it, which leaves no rule to be written here.
+package storefront
+
+import (
+	"context"
+	"io/fs"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"flashmall/internal/id"
+	"flashmall/internal/shop"
+)
+
+//go:generate go tool templ generate
+
+// Samples are what a demo shop adds to its pages. A real shop has none.
+type Samples struct {
+	// Emails are the accounts that the login page offers, all with one Password.
+	Emails   []string
+	Password string
+	// Pictures are served under SamplePath.
+	Pictures fs.FS
+}
+
+// SamplePath is the path of Samples.Pictures.
+const SamplePath = "/samples/"
+
+// Site serves one shop's pages.
+type Site struct {
+	shop    *shop.Shop
+	samples Samples
+	locales []*locale
+	assets  *assets
+	routes  map[string]route
+	// policy is the Content-Security-Policy.
+	policy string
+}
+
+// route makes the pages of one shape of path. ids are the numbers in the path.
+type route struct {
+	load func(ctx context.Context, v *view, ids []int64) (templ.Component, error)
+	// shell means that the page is the same whatever its ids, and that a script fills it.
+	shell bool
+}
+
+func shell(page func(*view) templ.Component) route {
+	return route{shell: true, load: func(_ context.Context, v *view, _ []int64) (templ.Component, error) { return page(v), nil }}
+}
+
+// New returns a site with its assets compressed and ready.
+func New(s *shop.Shop, samples Samples) (*Site, error) {
+	site := &Site{shop: s, samples: samples}
+	site.routes = map[string]route{
+		"/":            {load: site.portal},
+		"/sales/{}":    {load: site.portal},
+		"/sales/{}/{}": {load: site.portal},
+		"/offers/{}":   {load: site.offer},
+		"/login":       shell(loginPage),
+		"/signup":      shell(signupPage),
+		"/account":     shell(accountPage),
+		"/addresses":   shell(addressesPage),
+		"/orders":      shell(ordersPage),
+		"/orders/{}":   shell(orderPage),
+	}
+	var err error
+	if site.locales, err = loadLocales(); err != nil {
+		return nil, err
+	}
+	if site.assets, err = loadAssets(site.locales, samples.Pictures); err != nil {
+		return nil, err
+	}
+	site.policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
+		"media-src 'self' data: blob:; connect-src 'self'; form-action 'self'; base-uri 'none'"
+	return site, nil
+}
+
+// shapeOf turns "/offers/12" into "/offers/{}" and its ids.
+func shapeOf(path string) (string, []int64) {
+	var ids []int64
+	steps := strings.Split(path, "/")
+	for i, step := range steps {
+		if step == "{}" {
+			return "", nil
+		}
+		// With no leading zeros, a page has one path.
+		if n, err := id.Parse[int64](step); err == nil && step[0] != '0' {
+			steps[i], ids = "{}", append(ids, n)
+		}
+	}
+	return strings.Join(steps, "/"), ids
+}
