@@ -1,9 +1,12 @@
 .DEFAULT_GOAL := help
 
-.PHONY: help build demo test lint bench cluster faults
+.PHONY: help generate build demo test lint bench cluster faults
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+generate: ## Turn the .templ files into Go, which is committed
+	go tool templ generate -path internal/web/storefront
 
 build: ## Build bin/flashmall
 	CGO_ENABLED=0 go build -o bin/flashmall ./cmd/flashmall
@@ -20,8 +23,14 @@ test: ## Run the tests; those whose server or browser is missing are skipped by 
 faults: ## Play every fault in a cluster with five seeds and a larger crowd
 	go test -timeout 60m -count 1 ./internal/faults -run Rush -rounds 5 -crowd 6000
 
-lint: ## Run the linters, which .ci/run installs
+lint: node_modules ## Run the linters, which .ci/run installs
 	golangci-lint run
+	go tool templ generate -check -path internal/web/storefront
+	npm run --silent lint
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
 
 bench: build ## Measure the shop beside nginx; ONLY=regexp picks scenarios, and ARGS=--help lists the flags
 	@go build -o bin/bench ./bench

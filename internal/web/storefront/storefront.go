@@ -16,8 +16,6 @@ import (
 	"flashmall/internal/shop"
 )
 
-//go:generate go tool templ generate
-
 // Samples are what a demo shop adds to its pages. A real shop has none.
 type Samples struct {
 	// Emails are the accounts that the login page offers, all with one Password.

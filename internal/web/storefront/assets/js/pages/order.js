@@ -15,8 +15,9 @@ let order;
 /**
  * @param {string} label
  * @param {string | undefined} value
+ * @returns {import("../lib/dom.js").Child}
  */
-const fact = (label, value) => value !== undefined && make("div", {}, make("dt", {}, label), make("dd", {}, value));
+const fact = (label, value) => (value === undefined ? undefined : make("div", {}, make("dt", {}, label), make("dd", {}, value)));
 
 /** @param {import("../orders.js").Order} latest */
 function draw(latest) {
