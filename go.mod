@@ -26,6 +26,7 @@ require (
 	golang.org/x/crypto v0.60.0
 	golang.org/x/text v0.44.0
 	modernc.org/sqlite v1.63.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (
