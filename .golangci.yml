@@ -56,6 +56,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/cache/**"
+            - "**/internal/blob/**"
             - "**/internal/outbox/**"
             - "**/internal/audit/**"
             - "!$test"
@@ -84,6 +85,7 @@ linters:
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
             - flashmall/internal/cache
+            - flashmall/internal/blob
             - flashmall/internal/outbox
             - flashmall/internal/audit
             - flashmall/internal/db
@@ -112,6 +114,7 @@ linters:
             - flashmall/internal/reward
             - flashmall/internal/payment
             - flashmall/internal/cache
+            - flashmall/internal/blob
             - flashmall/internal/outbox
             - flashmall/internal/audit
             - flashmall/internal/db
@@ -139,6 +142,7 @@ linters:
             - flashmall/internal/reward
             - flashmall/internal/payment
             - flashmall/internal/cache
+            - flashmall/internal/blob
             - flashmall/internal/outbox
             - flashmall/internal/audit
             - flashmall/internal/db
@@ -168,6 +172,7 @@ linters:
             - flashmall/internal/reward
             - flashmall/internal/payment
             - flashmall/internal/cache
+            - flashmall/internal/blob
             - flashmall/internal/outbox
             - flashmall/internal/audit
             - flashmall/internal/db
@@ -199,6 +204,7 @@ linters:
             - flashmall/internal/reward
             - flashmall/internal/payment
             - flashmall/internal/cache
+            - flashmall/internal/blob
             - flashmall/internal/outbox
             - flashmall/internal/audit
             - flashmall/internal/db

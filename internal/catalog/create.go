@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,83 +10,89 @@ import (
 	"flashmall/internal/id"
 )
 
-const (
-	maxSKUs       = 500
-	maxAttributes = 50
-)
-
 // ErrCodeTaken refuses a SKU code that is in use.
 var ErrCodeTaken = fault.Conflict("code_taken", "another SKU has this code")
 
 // Create adds a product and its SKUs, and fills in their ids.
-func Create(ctx context.Context, tx *db.Tx, product *Product, skus []SKU) error {
-	if err := check(product, skus); err != nil {
-		return err
-	}
-	brand, err := named(ctx, tx, "brands", product.Brand)
-	if err != nil {
-		return err
-	}
-	category, err := named(ctx, tx, "categories", product.Category)
-	if err != nil {
-		return err
-	}
-	product.ID, product.Listed = id.Product(tx.NewID()), true
-	err = tx.Insert(ctx, "products (id, merchant_id, title, brand_id, category_id, specs, pictures, listed, created_at)",
-		product.ID, product.Merchant, product.Title, brand, category, db.JSON(product.Specs), db.JSON(product.Pictures), product.Listed, tx.Now())
-	if err != nil {
-		return fmt.Errorf("add product: %w", err)
-	}
-
-	for i := range skus {
-		sku := &skus[i]
-		sku.ID, sku.Product, sku.Listed = id.SKU(tx.NewID()), product.ID, true
-		err := tx.Insert(ctx, "skus (id, product_id, code, price, options, listed)", sku.ID, sku.Product, sku.Code, sku.Price, db.JSON(sku.Options), sku.Listed)
-		if errors.Is(err, db.ErrDuplicate) {
-			return ErrCodeTaken.With("sku_code", sku.Code)
-		}
-		if err != nil {
-			return fmt.Errorf("add SKU: %w", err)
-		}
-	}
-	return nil
-}
-
-func check(product *Product, skus []SKU) error {
-	if len(skus) == 0 || len(skus) > maxSKUs {
+func (c *Catalog) Create(ctx context.Context, tx *db.Tx, d *Detail) error {
+	if len(d.SKUs) == 0 || len(d.SKUs) > maxSKUs {
 		return fault.Invalid("skus", "must hold from 1 to %d SKUs", maxSKUs)
 	}
-	err := cmp.Or(
-		fault.Text("title", product.Title, 200),
-		fault.OptionalText("brand", product.Brand, 100),
-		fault.OptionalText("category", product.Category, 100),
-		checkAttributes("specs", product.Specs),
-	)
-	for _, sku := range skus {
-		err = cmp.Or(err, fault.Text("code", sku.Code, 64), CheckPrice(sku.Price), checkAttributes("options", sku.Options))
+	values, err := c.productValues(ctx, tx, d)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func checkAttributes(field string, attributes map[string]string) error {
-	if len(attributes) > maxAttributes {
-		return fault.Invalid(field, "must hold at most %d names", maxAttributes)
+	d.ID = id.Product(tx.NewID())
+	if err := tx.Insert(ctx, "products ("+writtenColumns+", id, created_at)", append(values, d.ID, tx.Now())...); err != nil {
+		return fmt.Errorf("add product: %w", err)
 	}
-	for name, value := range attributes {
-		if err := cmp.Or(fault.Text(field, name, 50), fault.Text(field, value, 200)); err != nil {
+	for i := range d.SKUs {
+		d.SKUs[i].Product = d.ID
+		if err := insertSKU(ctx, tx, &d.SKUs[i]); err != nil {
 			return err
 		}
 	}
+	return c.changed(ctx, tx, d.ID)
+}
+
+const writtenColumns = "merchant_id, title, brand_id, category_id, specs, pictures, listed, description"
+
+// productValues checks a product and returns its writtenColumns. It creates a brand or a category that is new.
+func (c *Catalog) productValues(ctx context.Context, tx *db.Tx, d *Detail) ([]any, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	if err := checkMerchant(ctx, tx, d.Merchant); err != nil {
+		return nil, err
+	}
+	brand, err := brandNamed(ctx, tx, d.Brand)
+	if err != nil {
+		return nil, err
+	}
+	category, err := c.categoryNamed(ctx, tx, d.Category)
+	return []any{d.Merchant, d.Title, brand, category, db.JSON(d.Specs), db.JSON(d.Pictures), d.Listed, d.Description}, err
+}
+
+// AddSKU adds a SKU to its product, and fills in its id.
+func (c *Catalog) AddSKU(ctx context.Context, tx *db.Tx, sku *SKU) error {
+	if err := lockRow(ctx, tx, "products", int64(sku.Product)); err != nil {
+		return err
+	}
+	siblings, err := SKUIDsOf(ctx, tx, sku.Product)
+	if err != nil {
+		return err
+	}
+	if len(siblings) >= maxSKUs {
+		return fault.Invalid("skus", "must hold at most %d SKUs", maxSKUs)
+	}
+	if err := insertSKU(ctx, tx, sku); err != nil {
+		return err
+	}
+	return c.changed(ctx, tx, sku.Product)
+}
+
+func insertSKU(ctx context.Context, tx *db.Tx, sku *SKU) error {
+	if err := sku.check(); err != nil {
+		return err
+	}
+	sku.ID = id.SKU(tx.NewID())
+	return sku.saved(tx.Insert(ctx, "skus (id, product_id, code, price, options, picture, listed)",
+		sku.ID, sku.Product, sku.Code, sku.Price, db.JSON(sku.Options), sku.Picture, sku.Listed))
+}
+
+// saved explains the outcome of writing the SKU's row.
+func (s *SKU) saved(err error) error {
+	switch {
+	case errors.Is(err, db.ErrDuplicate):
+		return ErrCodeTaken.With("sku_code", s.Code)
+	case err != nil:
+		return fmt.Errorf("save SKU: %w", err)
+	}
 	return nil
 }
 
-// named returns the id of a brand or a category, which it creates when new. No name is id 0.
-func named(ctx context.Context, tx *db.Tx, table, name string) (int64, error) {
-	if name == "" {
-		return 0, nil
-	}
-	if err := tx.Upsert(ctx, table+" (id, name)", "name = name", tx.NewID(), name); err != nil {
-		return 0, fmt.Errorf("add to %s: %w", table, err)
-	}
-	return db.Value[int64](ctx, tx, `SELECT id FROM `+table+` WHERE name = ?`, name)
+// lockRow keeps a row unchanged until the commit, or returns fault.ErrNotFound.
+func lockRow(ctx context.Context, tx *db.Tx, table string, row int64) error {
+	_, err := db.Value[int64](ctx, tx, `SELECT id FROM `+table+` WHERE id = ?`+tx.ForUpdate(), row)
+	return err
 }

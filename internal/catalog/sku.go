@@ -20,17 +20,18 @@ type SKU struct {
 	Code    string            `json:"code"`
 	Price   money.Amount      `json:"price"`
 	Options map[string]string `json:"options,omitempty"`
+	Picture string            `json:"picture,omitempty" doc:"Shown in place of the product's cover."`
 	Listed  bool              `json:"listed"`
-	// UnitsSold follows the orders by a moment.
+	// UnitsSold follows the orders by a moment, and in a cached SKU by minutes.
 	UnitsSold int `json:"units_sold"`
 }
 
 func (s *SKU) fields() []any {
-	return []any{&s.ID, &s.Product, &s.Code, &s.Price, db.JSON(&s.Options), &s.Listed, &s.UnitsSold}
+	return []any{&s.ID, &s.Product, &s.Code, &s.Price, db.JSON(&s.Options), &s.Picture, &s.Listed, &s.UnitsSold}
 }
 
 const selectSKUs = `
-	SELECT s.id, s.product_id, s.code, s.price, s.options, s.listed, COALESCE(c.units, 0)
+	SELECT s.id, s.product_id, s.code, s.price, s.options, s.picture, s.listed, COALESCE(c.units, 0)
 	FROM skus s LEFT JOIN sales_counts c ON c.id = s.id `
 
 // SKUs reads those of the SKUs that exist.
@@ -60,7 +61,7 @@ func Items(ctx context.Context, q db.Querier, ids ...id.SKU) (map[id.SKU]Item, e
 	if err != nil {
 		return nil, fmt.Errorf("read SKUs: %w", err)
 	}
-	products, err := Products(ctx, q, db.Keys(skus, func(s SKU) id.Product { return s.Product })...)
+	products, err := Products(ctx, q, slices.Compact(db.Keys(skus, func(s SKU) id.Product { return s.Product }))...)
 	if err != nil {
 		return nil, err
 	}
@@ -86,8 +87,8 @@ func (i Item) Title() string {
 
 // Cover is the URL of the item's first picture, or empty.
 func (i Item) Cover() string {
-	if len(i.Product.Pictures) == 0 {
-		return ""
+	if i.SKU.Picture != "" || len(i.Product.Pictures) == 0 {
+		return i.SKU.Picture
 	}
 	return i.Product.Pictures[0]
 }
@@ -95,19 +96,17 @@ func (i Item) Cover() string {
 // CheckPrice checks a selling price.
 func CheckPrice(price money.Amount) error { return fault.Range("price", price, 1, money.MaxPrice) }
 
-// SetPrice changes a SKU's ordinary price. Offers and orders keep theirs.
-func SetPrice(ctx context.Context, tx *db.Tx, sku id.SKU, price money.Amount) error {
-	if err := CheckPrice(price); err != nil {
-		return err
-	}
-	return tx.UpdateOne(ctx, `UPDATE skus SET price = ? WHERE id = ?`, price, sku)
+// SKUIDsOf lists the SKUs of products.
+func SKUIDsOf(ctx context.Context, q db.Querier, products ...id.Product) ([]id.SKU, error) {
+	return db.Values[id.SKU](ctx, q, `SELECT id FROM skus WHERE product_id IN (?)`, db.In(products))
 }
 
-// CountSales adds to the SKUs' sales counts.
-func CountSales(ctx context.Context, tx *db.Tx, units map[id.SKU]int) error {
-	var rows []any
-	for _, sku := range slices.Sorted(maps.Keys(units)) {
-		rows = append(rows, sku, units[sku])
-	}
-	return tx.Upsert(ctx, "sales_counts (id, units)", "units = units + excluded.units", rows...)
+// SKUIDsAfter lists up to limit SKUs in id order, to walk the whole catalog.
+func SKUIDsAfter(ctx context.Context, q db.Querier, after id.SKU, limit int) ([]id.SKU, error) {
+	return db.Values[id.SKU](ctx, q, `SELECT id FROM skus WHERE id > ? ORDER BY id LIMIT ?`, after, limit)
+}
+
+// CountSKUs counts every SKU, listed or not.
+func CountSKUs(ctx context.Context, q db.Querier) (int, error) {
+	return db.Value[int](ctx, q, `SELECT COUNT(*) FROM skus`)
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 
+	"flashmall/internal/catalog"
 	"flashmall/internal/db"
 	"flashmall/internal/payment"
 	"flashmall/internal/sale"
@@ -18,6 +19,7 @@ import (
 // Service runs the transactions.
 type Service struct {
 	DB        *db.DB
+	Catalog   *catalog.Catalog
 	Providers payment.Providers
 	Log       *slog.Logger
 	// OffersChanged hears of each commit that changed offers, before its caller does.

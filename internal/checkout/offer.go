@@ -41,6 +41,12 @@ func (s *Service) AddOffer(ctx context.Context, n NewOffer) (sale.Offer, error) 
 		if !found {
 			return fault.ErrNotFound.Saying("there is no such SKU")
 		}
+		if !item.Listed {
+			return catalog.ErrDelisted
+		}
+		if err := s.Catalog.Offered(ctx, b.tx, item.Product.ID); err != nil {
+			return err
+		}
 		offer := &sale.Offer{
 			Sale: n.Sale, SKU: n.SKU, Merchant: item.Product.Merchant, Title: item.Title(), Price: n.Price, LimitPerBuyer: n.LimitPerBuyer,
 		}

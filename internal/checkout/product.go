@@ -3,6 +3,7 @@ package checkout
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
@@ -14,26 +15,35 @@ import (
 
 // NewProduct is a product to create, with its opening stock.
 type NewProduct struct {
-	Title    string            `json:"title"`
-	Brand    string            `json:"brand,omitempty" doc:"A name; created when new."`
-	Category string            `json:"category,omitempty" doc:"A name; created when new."`
-	Specs    map[string]string `json:"specs,omitempty"`
-	SKUs     []NewSKU          `json:"skus"`
-	Pictures []string          `json:"-"`
+	Title       string            `json:"title"`
+	Brand       string            `json:"brand,omitempty" doc:"A name; created when new."`
+	Category    string            `json:"category,omitempty" doc:"A name; created at the top of the tree when new."`
+	Merchant    id.Merchant       `json:"merchant_id,omitzero" doc:"By default, the shop itself."`
+	Description string            `json:"description,omitempty" doc:"Plain text."`
+	Specs       map[string]string `json:"specs,omitempty"`
+	Pictures    []string          `json:"pictures,omitempty" doc:"The urls of uploaded pictures; the first is the cover."`
+	Listed      *bool             `json:"listed,omitempty" doc:"True by default."`
+	SKUs        []NewSKU          `json:"skus"`
 }
 
-// NewSKU is one variant of a NewProduct.
+// NewSKU is a variant to create, with its opening stock.
 type NewSKU struct {
 	Code    string            `json:"code" doc:"Unique in the shop."`
 	Price   money.Amount      `json:"price"`
 	Stock   int               `json:"stock"`
 	Options map[string]string `json:"options,omitempty"`
+	Picture string            `json:"picture,omitempty" doc:"Shown in place of the product's cover."`
+}
+
+func (n NewSKU) sku() catalog.SKU {
+	return catalog.SKU{Code: n.Code, Price: n.Price, Options: n.Options, Picture: n.Picture, Listed: true}
 }
 
 // StockedProduct is a product with its SKUs and their stock.
 type StockedProduct struct {
 	catalog.Product
-	SKUs []StockedSKU `json:"skus"`
+	Description string       `json:"description,omitempty" doc:"Lists leave it out."`
+	SKUs        []StockedSKU `json:"skus"`
 }
 
 // StockedSKU is a SKU with its stock.
@@ -42,30 +52,36 @@ type StockedSKU struct {
 	Available int `json:"available" doc:"Leaves out the units given to offers."`
 }
 
-// CreateProduct adds a product, on sale at once.
+// CreateProduct adds a product, by default on sale at once.
 func (s *Service) CreateProduct(ctx context.Context, p NewProduct) (StockedProduct, error) {
-	product := catalog.Product{Merchant: catalog.House, Title: p.Title, Brand: p.Brand, Category: p.Category, Specs: p.Specs, Pictures: p.Pictures}
-	skus := make([]catalog.SKU, len(p.SKUs))
-	for i, sku := range p.SKUs {
-		if err := fault.Range("stock", sku.Stock, 0, stock.MaxUnits); err != nil {
+	detail := catalog.Detail{Description: p.Description, SKUs: db.Keys(p.SKUs, NewSKU.sku), Product: catalog.Product{
+		Merchant: cmp.Or(p.Merchant, catalog.House), Title: p.Title, Brand: p.Brand, Category: p.Category,
+		Specs: p.Specs, Pictures: p.Pictures, Listed: p.Listed == nil || *p.Listed,
+	}}
+	return db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) (StockedProduct, error) {
+		if err := s.Catalog.Create(ctx, tx, &detail); err != nil {
 			return StockedProduct{}, err
 		}
-		skus[i] = catalog.SKU{Code: sku.Code, Price: sku.Price, Options: sku.Options}
-	}
-	_, err := s.write(ctx, func(ctx context.Context, b *books) error {
-		if err := catalog.Create(ctx, b.tx, &product, skus); err != nil {
-			return err
+		created := StockedProduct{Product: detail.Product, Description: detail.Description}
+		units := map[id.SKU]int{}
+		for i, sku := range detail.SKUs {
+			units[sku.ID] = p.SKUs[i].Stock
+			created.SKUs = append(created.SKUs, StockedSKU{SKU: sku, Available: units[sku.ID]})
 		}
-		for i, sku := range skus {
-			b.move(stock.Move{SKU: sku.ID, From: stock.Outside, To: stock.Available, Quantity: p.SKUs[i].Stock, Reason: "opening stock"})
-		}
-		return stock.Open(ctx, b.tx, db.Keys(skus, skuKey))
+		return created, stock.Open(ctx, tx, units)
 	})
-	created := StockedProduct{Product: product}
-	for i, sku := range skus {
-		created.SKUs = append(created.SKUs, StockedSKU{SKU: sku, Available: p.SKUs[i].Stock})
-	}
-	return created, err
+}
+
+// AddSKU adds a variant to a product.
+func (s *Service) AddSKU(ctx context.Context, product id.Product, n NewSKU) (StockedSKU, error) {
+	sku := n.sku()
+	sku.Product = product
+	return db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) (StockedSKU, error) {
+		if err := s.Catalog.AddSKU(ctx, tx, &sku); err != nil {
+			return StockedSKU{}, err
+		}
+		return StockedSKU{SKU: sku, Available: n.Stock}, stock.Open(ctx, tx, map[id.SKU]int{sku.ID: n.Stock})
+	})
 }
 
 // AdjustStock receives units, or with a negative delta writes available ones
@@ -88,9 +104,18 @@ func checkDelta(delta int) error {
 	return fault.Range("delta", delta, -stock.MaxUnits, stock.MaxUnits)
 }
 
-// SetPrice changes a SKU's ordinary price.
-func (s *Service) SetPrice(ctx context.Context, sku id.SKU, price money.Amount) error {
-	return s.DB.Write(ctx, func(ctx context.Context, tx *db.Tx) error { return catalog.SetPrice(ctx, tx, sku, price) })
+// Product reads one product with its stock, listed or not.
+func (s *Service) Product(ctx context.Context, product id.Product) (StockedProduct, error) {
+	details, err := catalog.Details(ctx, s.DB, product)
+	if err != nil {
+		return StockedProduct{}, err
+	}
+	detail, found := details[product]
+	if !found {
+		return StockedProduct{}, fault.ErrNotFound
+	}
+	skus, err := s.withStock(ctx, detail.SKUs)
+	return StockedProduct{Product: detail.Product, Description: detail.Description, SKUs: skus}, err
 }
 
 // SKU reads one SKU with its stock.
@@ -122,11 +147,19 @@ func (s *Service) Products(ctx context.Context, page db.Page) (db.List[StockedPr
 }
 
 func (s *Service) withStock(ctx context.Context, skus []catalog.SKU) ([]StockedSKU, error) {
-	levels, err := stock.Levels(ctx, s.DB, db.Keys(skus, skuKey))
-	if err != nil {
-		return nil, err
+	// A page of products may have more SKUs than a statement has room for.
+	const chunk = 4096
+	stocked := make([]StockedSKU, 0, len(skus))
+	for some := range slices.Chunk(skus, chunk) {
+		levels, err := stock.Levels(ctx, s.DB, db.Keys(some, skuKey))
+		if err != nil {
+			return nil, err
+		}
+		for _, sku := range some {
+			stocked = append(stocked, StockedSKU{SKU: sku, Available: levels[sku.ID].Available})
+		}
 	}
-	return db.Keys(skus, func(sku catalog.SKU) StockedSKU { return StockedSKU{SKU: sku, Available: levels[sku.ID].Available} }), nil
+	return stocked, nil
 }
 
 func skuKey(sku catalog.SKU) id.SKU { return sku.ID }

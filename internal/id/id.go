@@ -15,7 +15,9 @@ type ID[K any] int64
 // The kinds of record.
 type (
 	Address  = ID[struct{ address struct{} }]
+	Brand    = ID[struct{ brand struct{} }]
 	Buyer    = ID[struct{ buyer struct{} }]
+	Category = ID[struct{ category struct{} }]
 	Merchant = ID[struct{ merchant struct{} }]
 	Offer    = ID[struct{ offer struct{} }]
 	Order    = ID[struct{ order struct{} }]

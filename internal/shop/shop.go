@@ -16,6 +16,7 @@ import (
 
 	"flashmall/internal/account"
 	"flashmall/internal/cache"
+	"flashmall/internal/catalog"
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
 	"flashmall/internal/guard"
@@ -44,6 +45,7 @@ type Shop struct {
 
 	Caches   *cache.Hub
 	Accounts *account.Service
+	Catalog  *catalog.Catalog
 	Checkout *checkout.Service
 	Guard    *guard.Guard
 	Rush     *rush.Rush
@@ -86,7 +88,8 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		s.Sandbox = payment.NewSandbox(secret)
 		providers[payment.SandboxName] = s.Sandbox
 	}
-	s.Checkout = &checkout.Service{DB: database, Providers: providers, Log: log, OffersChanged: s.Rush.Changed}
+	s.Catalog = catalog.New(database, s.Caches)
+	s.Checkout = &checkout.Service{DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed}
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
 	return s, nil
 }

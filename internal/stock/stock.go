@@ -13,6 +13,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
+	"flashmall/internal/outbox"
 )
 
 // MaxUnits bounds one change of stock or quota.
@@ -34,16 +35,24 @@ func (l *Level) fields() []any { return []any{&l.SKU, &l.Received, &l.Available,
 
 const selectLevels = `SELECT id, received, available, held, sold FROM stock WHERE id IN (?) ORDER BY id`
 
-// Open starts the count of new SKUs at zero.
-func Open(ctx context.Context, tx *db.Tx, skus []id.SKU) error {
+// Turned announces the SKUs that have run out of available units, or have some again.
+const Turned outbox.Topic[[]id.SKU] = "stock.turned"
+
+// Open starts the count of new SKUs, each with its opening units.
+func Open(ctx context.Context, tx *db.Tx, units map[id.SKU]int) error {
 	var rows []any
-	for _, sku := range skus {
-		rows = append(rows, sku, 0, 0, 0, 0)
+	var moves []Move
+	for _, sku := range slices.Sorted(maps.Keys(units)) {
+		if err := fault.Range("stock", units[sku], 0, MaxUnits); err != nil {
+			return err
+		}
+		rows = append(rows, sku, units[sku], units[sku], 0, 0)
+		moves = append(moves, Move{SKU: sku, From: Outside, To: Available, Quantity: units[sku], Reason: "opening stock"})
 	}
 	if err := tx.Insert(ctx, "stock (id, received, available, held, sold)", rows...); err != nil {
 		return fmt.Errorf("open stock: %w", err)
 	}
-	return nil
+	return record(ctx, tx, moves)
 }
 
 // Levels reads the levels of those SKUs that exist.
@@ -85,6 +94,7 @@ func Apply(ctx context.Context, tx *db.Tx, moves []Move) error {
 		return err
 	}
 	var rows []any
+	var turned []id.SKU
 	for _, sku := range skus {
 		level, change := current[sku], changes[sku]
 		if level == nil {
@@ -93,11 +103,19 @@ func Apply(ctx context.Context, tx *db.Tx, moves []Move) error {
 		if level.Available+change.Available < 0 {
 			return ErrOutOfStock.With("sku_id", sku).With("available", level.Available)
 		}
+		if (level.Available == 0) != (level.Available+change.Available == 0) {
+			turned = append(turned, sku)
+		}
 		rows = append(rows, level.Received+change.Received, level.Available+change.Available,
 			level.Held+change.Held, level.Sold+change.Sold, sku)
 	}
 	if err := tx.Overwrite(ctx, "stock", []string{"received", "available", "held", "sold"}, rows...); err != nil {
 		return fmt.Errorf("move stock: %w", err)
+	}
+	if len(turned) > 0 {
+		if err := Turned.Add(ctx, tx, turned); err != nil {
+			return err
+		}
 	}
 	return record(ctx, tx, moves)
 }

@@ -11,8 +11,10 @@ CREATE TABLE brands (
 ) {{table}};
 
 CREATE TABLE categories (
-	id   {{key}},
-	name {{exact 100}} NOT NULL UNIQUE
+	id        {{key}},
+	name      {{exact 100}} NOT NULL UNIQUE,
+	parent_id BIGINT NOT NULL DEFAULT 0,
+	position  INT NOT NULL DEFAULT 0
 ) {{table}};
 
 CREATE TABLE products (
@@ -24,8 +26,11 @@ CREATE TABLE products (
 	specs       {{document}} NOT NULL,
 	pictures    {{document}} NOT NULL,
 	listed      SMALLINT NOT NULL,
-	created_at  BIGINT NOT NULL
+	created_at  BIGINT NOT NULL,
+	description {{document}} NOT NULL
 ) {{table}};
+CREATE INDEX products_by_brand ON products (brand_id);
+CREATE INDEX products_by_category ON products (category_id);
 
 CREATE TABLE skus (
 	id         {{key}},
@@ -33,6 +38,7 @@ CREATE TABLE skus (
 	code       {{exact 64}} NOT NULL UNIQUE,
 	price      BIGINT NOT NULL,
 	options    {{document}} NOT NULL,
+	picture    VARCHAR(255) NOT NULL,
 	listed     SMALLINT NOT NULL
 ) {{table}};
 CREATE INDEX skus_by_product ON skus (product_id);

@@ -4,9 +4,10 @@ import (
 	"context"
 	"net/http"
 
+	"flashmall/internal/catalog"
 	"flashmall/internal/checkout"
 	"flashmall/internal/id"
-	"flashmall/internal/money"
+	"flashmall/internal/shop"
 	"flashmall/internal/stock"
 	"flashmall/internal/web/caller"
 )
@@ -21,21 +22,41 @@ func (a *API) productRoutes() {
 		func(ctx context.Context, in *Paging) (List[checkout.StockedProduct], error) {
 			return listed(a.shop.Checkout.Products(ctx, in.page()))
 		})
+	route(operators, "GET /products/{id}", http.StatusOK, "Read a product with its stock, listed or not",
+		func(ctx context.Context, in *Ref[id.Product]) (checkout.StockedProduct, error) {
+			return a.shop.Checkout.Product(ctx, in.ID())
+		})
+	route(operators, "PATCH /products/{id}", http.StatusOK, "Change a product, or list or delist it", a.editProduct)
+	route(operators, "POST /products/{id}/skus", http.StatusCreated, "Add a SKU to a product",
+		func(ctx context.Context, in *refBody[id.Product, checkout.NewSKU]) (checkout.StockedSKU, error) {
+			return a.shop.Checkout.AddSKU(ctx, in.ID(), in.Body)
+		})
 	route(operators, "GET /skus/{id}", http.StatusOK, "Read a SKU with its stock",
 		func(ctx context.Context, in *Ref[id.SKU]) (checkout.StockedSKU, error) {
 			return a.shop.Checkout.SKU(ctx, in.ID())
 		})
-	route(operators, "PATCH /skus/{id}", http.StatusOK, "Change a SKU's price", a.setPrice)
+	route(operators, "PATCH /skus/{id}", http.StatusOK, "Change a SKU, or list or delist it", a.editSKU)
 	route(operators, "POST /skus/{id}/stock", http.StatusOK, "Receive units, or write some off", a.adjustStock)
 	route(operators, "GET /skus/{id}/ledger", http.StatusOK, "List the moves of a SKU's units", a.ledger)
+
+	route(a.as(caller.Public, "Products"), "GET /products/{id}", http.StatusOK, "Read a product with its options, stock and offers",
+		func(ctx context.Context, in *Ref[id.Product]) (shop.ProductPage, error) {
+			return a.shop.ProductPage(ctx, in.ID())
+		})
+	a.categoryRoutes()
+	a.brandRoutes()
+	a.merchantRoutes()
 }
 
-type priceChange struct {
-	Price money.Amount `json:"price"`
+func (a *API) editProduct(ctx context.Context, in *refBody[id.Product, catalog.ProductEdit]) (checkout.StockedProduct, error) {
+	if err := a.shop.Catalog.EditProduct(ctx, in.ID(), in.Body); err != nil {
+		return checkout.StockedProduct{}, err
+	}
+	return a.shop.Checkout.Product(ctx, in.ID())
 }
 
-func (a *API) setPrice(ctx context.Context, in *refBody[id.SKU, priceChange]) (checkout.StockedSKU, error) {
-	if err := a.shop.Checkout.SetPrice(ctx, in.ID(), in.Body.Price); err != nil {
+func (a *API) editSKU(ctx context.Context, in *refBody[id.SKU, catalog.SKUEdit]) (checkout.StockedSKU, error) {
+	if err := a.shop.Catalog.EditSKU(ctx, in.ID(), in.Body); err != nil {
 		return checkout.StockedSKU{}, err
 	}
 	return a.shop.Checkout.SKU(ctx, in.ID())
