@@ -31,9 +31,12 @@ export const parts = (selector) => [.../** @type {NodeListOf<HTMLElement>} */ (d
  * @param {K} tag
  * @param {Partial<HTMLElementTagNameMap[K]>} properties
  * @param {Child[]} children
+ * @returns {HTMLElementTagNameMap[K]}
  */
 export function make(tag, properties, ...children) {
-  return fill(Object.assign(document.createElement(tag), properties), ...children);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  return fill(element, ...children);
 }
 
 /**
