@@ -21,9 +21,10 @@
 // stall kept from being sent. In a cluster, a claim's p99 is that of its 202.
 //
 // The yardstick is nginx with two workers answering a constant, with no log and
-// no end to keep-alive. It is measured by plain wrk before every round, and also
-// with the very requests that each scenario sends. Shares are of the faster of
-// the two medians over the whole run.
+// no end to keep-alive. It is measured by plain wrk just before every round, and
+// before a scenario's first round also with the very requests that follow. A
+// round's share is of the faster of those, so a machine whose speed drifts moves
+// both sides alike, and the table has the median share.
 //
 // Orders a second are the rows committed, over the time from the first request
 // until the last row is written. Each buyer is sent once, and the offers' counts

@@ -17,6 +17,8 @@ type B struct {
 	testing.TB
 	*session
 	name, dir string
+	// nginxRate is the latest yardstick.
+	nginxRate float64
 	profiles  atomic.Int64
 
 	mu       sync.Mutex
@@ -62,6 +64,9 @@ func Size[T any](b *B, full, quick T) T {
 // Record adds one round's figure. The table has the median of those with the same name.
 func (b *B) Record(figure Figure) {
 	b.stopIfFailed()
+	if figure.OfNginx && b.nginxRate > 0 {
+		figure.share = figure.Value / b.nginxRate
+	}
 	log.Print("  ", figure)
 	b.figures = append(b.figures, figure)
 }

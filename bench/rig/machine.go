@@ -44,7 +44,7 @@ func describeMachine(options Options) (string, error) {
 	}
 	// The three have one magic number.
 	fileSystem := strings.Replace(folder.Fstype, "ext2/ext3", "ext2/3/4", 1)
-	text := fmt.Sprintf("%d cores of %s, %.0f GiB of memory, %s %s, data on %s.\n%s.\nShares are of the faster nginx row.\n",
+	text := fmt.Sprintf("%d cores of %s, %.0f GiB of memory, %s %s, data on %s.\n%s.\nEach round's share is of nginx just before it: plain wrk, or the shop's requests if those were faster.\n",
 		runtime.NumCPU(), cpus[0].ModelName, float64(memory.Total)/(1<<30), runtime.GOOS, kernel, fileSystem, strings.Join(versions, ", "))
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "FLASHMALL_") {

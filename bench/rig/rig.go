@@ -35,9 +35,8 @@ type Scenario struct {
 
 // session is what the scenarios of one run share.
 type session struct {
-	options   Options
-	yardstick yardstick
-	table     table
+	options Options
+	table   table
 }
 
 // Run runs the chosen scenarios one after another, and writes the table.
@@ -85,6 +84,6 @@ func Run(options Options, scenarios []Scenario, out io.Writer) error {
 		s.table.add(b.figures...)
 		log.Printf("  checked, after %.0f s", time.Since(began).Seconds())
 	}
-	_, err = fmt.Fprintf(out, "%s\n%s", machine, s.table.markdown(s.yardstick.rate()))
+	_, err = fmt.Fprintf(out, "%s\n%s", machine, s.table.markdown())
 	return errors.Join(failures, err)
 }

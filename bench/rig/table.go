@@ -22,6 +22,8 @@ type Figure struct {
 	OfNginx bool
 	P99     time.Duration
 	Target  Target
+
+	share float64
 }
 
 // Target is what a figure should reach. Its zero fields ask for nothing.
@@ -53,7 +55,7 @@ func Number(value float64) string {
 func inMilliseconds(d time.Duration) string { return Number(milliseconds(d)) + " ms" }
 
 // judge words the figure's target, and says whether it was met. Both are empty with no target.
-func (f Figure) judge(share float64) (target, verdict string) {
+func (f Figure) judge() (target, verdict string) {
 	var terms []string
 	met := true
 	ask := func(asked bool, term string, reached bool) {
@@ -62,7 +64,7 @@ func (f Figure) judge(share float64) (target, verdict string) {
 		}
 	}
 	t := f.Target
-	ask(t.Share > 0, fmt.Sprintf("≥ %.2f of nginx", t.Share), share >= t.Share)
+	ask(t.Share > 0, fmt.Sprintf("≥ %.2f of nginx", t.Share), f.share >= t.Share)
 	ask(t.AtLeast > 0, "≥ "+Number(t.AtLeast)+f.Unit, f.Value >= t.AtLeast)
 	ask(t.Under > 0, "< "+Number(t.Under)+f.Unit, f.Value < t.Under)
 	ask(t.P99 > 0, "p99 < "+inMilliseconds(t.P99), f.P99 > 0 && f.P99 < t.P99)
@@ -78,19 +80,18 @@ func (f Figure) judge(share float64) (target, verdict string) {
 
 func byValue(a, b Figure) int { return cmp.Compare(a.Value, b.Value) }
 
-// median has the median value and the median p99 of some rounds.
+// median has the median value, share and p99 of some rounds.
 func median(rounds []Figure) Figure {
-	if len(rounds) == 0 {
-		return Figure{}
-	}
-	rounds = slices.Clone(rounds)
-	low, high := (len(rounds)-1)/2, len(rounds)/2
 	middle := rounds[0]
-	slices.SortFunc(rounds, byValue)
-	middle.Value = (rounds[low].Value + rounds[high].Value) / 2
-	slices.SortFunc(rounds, func(a, b Figure) int { return cmp.Compare(a.P99, b.P99) })
-	middle.P99 = (rounds[low].P99 + rounds[high].P99) / 2
+	middle.Value = medianOf(rounds, func(f Figure) float64 { return f.Value })
+	middle.share = medianOf(rounds, func(f Figure) float64 { return f.share })
+	middle.P99 = medianOf(rounds, func(f Figure) time.Duration { return f.P99 })
 	return middle
+}
+
+func medianOf[T float64 | time.Duration](rounds []Figure, of func(Figure) T) T {
+	sorted := slices.SortedFunc(slices.Values(rounds), func(a, b Figure) int { return cmp.Compare(of(a), of(b)) })
+	return (of(sorted[(len(sorted)-1)/2]) + of(sorted[len(sorted)/2])) / 2
 }
 
 // table has the rounds of each figure, in the order of their first.
@@ -106,22 +107,20 @@ func (t *table) add(figures ...Figure) {
 	}
 }
 
-func (t table) markdown(nginxRate float64) string {
+func (t table) markdown() string {
 	text := "| Figure | Median | Range (rounds) | Share of nginx | p99 | Target | Met |\n|---|--:|--:|--:|--:|---|---|\n"
 	for _, rounds := range t {
 		f := median(rounds)
-		var share float64
-		var shareText, p99 string
-		if f.OfNginx && nginxRate > 0 {
-			share = f.Value / nginxRate
-			shareText = fmt.Sprintf("%.3f", share)
+		var share, p99 string
+		if f.share > 0 {
+			share = fmt.Sprintf("%.3f", f.share)
 		}
 		if f.P99 > 0 {
 			p99 = inMilliseconds(f.P99)
 		}
 		spread := fmt.Sprintf("%s–%s (%d)", Number(slices.MinFunc(rounds, byValue).Value), Number(slices.MaxFunc(rounds, byValue).Value), len(rounds))
-		target, verdict := f.judge(share)
-		text += "| " + strings.Join([]string{f.Name, Number(f.Value) + f.Unit, spread, shareText, p99, target, verdict}, " | ") + " |\n"
+		target, verdict := f.judge()
+		text += "| " + strings.Join([]string{f.Name, Number(f.Value) + f.Unit, spread, share, p99, target, verdict}, " | ") + " |\n"
 	}
 	return text
 }

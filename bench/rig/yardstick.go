@@ -31,13 +31,8 @@ http {
 }
 `
 
-// yardstick is nginx's rounds, over the whole run.
-type yardstick struct{ plain, prepared []Figure }
-
-// rate is the faster of the two medians, or 0 if nginx was not measured.
-func (y *yardstick) rate() float64 { return max(median(y.plain).Value, median(y.prepared).Value) }
-
-// Yardstick measures nginx, by plain wrk and with these requests. Call it before each round whose rate is compared.
+// Yardstick measures nginx for the shares of the round that follows: by plain
+// wrk, and before a scenario's first round also with these requests.
 func (b *B) Yardstick(requests []string) {
 	path, err := testbed.Find("nginx")
 	b.Check(err)
@@ -50,7 +45,7 @@ func (b *B) Yardstick(requests []string) {
 	b.Cleanup(stop)
 	defer stop()
 
-	measure := func(name string, requests []string) Figure {
+	measure := func(name string, requests []string) float64 {
 		load := Load{Requests: requests, For: Size(b, time.Second, 300*time.Millisecond)}
 		w := b.startWrk(nginx.Addr(), load)
 		time.Sleep(load.For)
@@ -58,15 +53,14 @@ func (b *B) Yardstick(requests []string) {
 		if result.Refused > 0 {
 			b.Fatalf("nginx refused %d requests", result.Refused)
 		}
-		figure := result.Figure(name, Target{})
+		figure := Figure{Name: name, Value: result.Rate(), Unit: "/s", P99: result.P99}
 		log.Print("  ", figure)
 		b.table.add(figure)
-		return figure
+		return figure.Value
 	}
-	y := &b.yardstick
-	y.plain = append(y.plain, measure("nginx `return`, plain wrk", nil))
-	// Once there are enough for a median, a scenario's first round will do.
-	if len(y.prepared) < b.Rounds() || len(b.figures) == 0 {
-		y.prepared = append(y.prepared, measure("nginx `return`, the shop's requests", requests))
+	first := b.nginxRate == 0
+	b.nginxRate = measure("nginx `return`, plain wrk", nil)
+	if first {
+		b.nginxRate = max(b.nginxRate, measure("nginx `return`, the shop's requests", requests))
 	}
 }
