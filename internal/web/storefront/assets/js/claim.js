@@ -8,17 +8,16 @@ import { Problem, api, persist, sleep } from "./lib/api.js";
 /**
  * @typedef {object} Attempt
  * @property {string} offer
- * @property {string} buyer
  * @property {string} guard The sale's guard.
  * @property {number} quantity
  */
 
-/** @param {Pick<Attempt, "offer" | "buyer">} attempt */
-const slot = ({ offer, buyer }) => `claim ${buyer} ${offer}`;
+/** @param {Pick<Attempt, "offer">} attempt */
+const slot = ({ offer }) => `claim ${offer}`;
 
 /**
  * The quantity of an attempt whose end this tab has not seen, or 0.
- * @param {Pick<Attempt, "offer" | "buyer">} attempt
+ * @param {Pick<Attempt, "offer">} attempt
  * @returns {number}
  */
 export const unfinished = (attempt) => JSON.parse(sessionStorage.getItem(slot(attempt)) ?? "{}").quantity ?? 0;

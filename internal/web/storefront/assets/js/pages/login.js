@@ -25,6 +25,8 @@ onSubmit(form, async (credentials) => {
   } catch (error) {
     throw refused(error, "unauthorized") ? new Problem(401, { code: "wrong_login" }) : error;
   }
+  // What an earlier buyer left unfinished in this tab is not this one's.
+  sessionStorage.clear();
   location.replace(returnURL());
 });
 

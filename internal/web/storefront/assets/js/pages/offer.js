@@ -1,5 +1,5 @@
 import { claim, unfinished } from "../claim.js";
-import { Problem, api, explain, loginLink, read, refused, watch } from "../lib/api.js";
+import { Problem, api, explain, loginLink, refused, watch } from "../lib/api.js";
 import { drawCountdown, everyTick, syncClock } from "../lib/clock.js";
 import { find, part, parts, say } from "../lib/dom.js";
 import { link, t } from "../lib/text.js";
@@ -18,10 +18,6 @@ const next = find("#result-next", HTMLAnchorElement);
 /** @type {import("../offers.js").Offer | undefined} */
 let offer;
 let claiming = false;
-
-/** @returns {Promise<string>} */
-const whoAmI = async () => (await read("/me")).id;
-let buyer = "";
 
 everyTick(() => {
   const state = stateOf(offer, span);
@@ -61,8 +57,7 @@ function show(outcome, title, detail, order) {
 async function buy(quantity) {
   claiming = button.disabled = true;
   try {
-    buyer ||= await whoAmI();
-    const order = await claim({ offer: id, buyer, guard, quantity }, (stage) => show("waiting", t("result.waiting"), t(`result.${stage}`)));
+    const order = await claim({ offer: id, guard, quantity }, (stage) => show("waiting", t("result.waiting"), t(`result.${stage}`)));
     show("won", t("result.won"), t("result.pay_in_time"), order);
   } catch (error) {
     lose(error);
@@ -91,11 +86,11 @@ for (const thumbnail of parts(".thumbnails button")) {
   });
 }
 
-try {
-  buyer = await whoAmI();
-  const quantity = unfinished({ offer: id, buyer });
-  if (quantity && !claiming) buy(quantity);
-} catch (error) {
+const resumed = unfinished({ offer: id });
+if (resumed) buy(resumed);
+
+// Buying never waits for this, which a busy shop sheds.
+api("GET", "/me").catch((error) => {
   find("#login-hint a", HTMLAnchorElement).href = loginLink();
   part("#login-hint").hidden = !refused(error, "unauthorized");
-}
+});
