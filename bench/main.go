@@ -51,6 +51,11 @@ func scenarios() []rig.Scenario {
 		{Name: "cluster-refusals", Run: clusterRefusals},
 		{Name: "cluster-redis-down", Run: redisDown},
 		{Name: "cluster-many-offers", Run: manyOffers},
+		{Name: "embedded-full-path", Run: embeddedFullPath},
+		{Name: "cluster-full-path", Run: clusterFullPath},
+		{Name: "open-connections", Run: openConnections},
+		{Name: "overload", Run: overload},
+		{Name: "login-wave", Run: loginWave},
 	}
 }
 
