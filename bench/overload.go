@@ -37,12 +37,12 @@ func openConnections(b *rig.B) {
 	}
 }
 
-// overload compares the shop's peak with its rate under a crowd three times as large as it can hold.
-// Whoever hears 503 is at once followed by the next buyer, with no back-off.
-// The queue is set small, because overfilling the default one takes more connections than loopback has ports.
+// overload finds the shop's peak with a full batch of buyers at a time, and then sends three and nine times as many.
+// The first still fit the queue. Of the second most hear 503, and are at once followed by the next buyer, with no back-off.
+// The queue is set small, because overfilling the default one would take more connections than loopback has ports.
 func overload(b *rig.B) {
-	const queue, batch = 1024, 1024
-	shop := b.Embedded("--claim-queue", fmt.Sprint(queue), "--claim-batch", fmt.Sprint(batch))
+	const batch = 1024
+	shop := b.Embedded("--claim-queue", fmt.Sprint(3*batch))
 	buyers := shop.Crowd()
 	rush := func(connections int) (orders, offered float64) {
 		offer := shop.Offer(malltest.Offer{Quota: len(buyers)})
@@ -59,11 +59,13 @@ func overload(b *rig.B) {
 		return float64(held) / result.Took.Seconds(), result.Rate()
 	}
 	for range b.Rounds() {
-		peak, _ := rush(queue)
-		orders, offered := rush(3 * (queue + batch))
-		b.Record(rig.Figure{Name: "Overload: orders at the peak", Value: peak, Unit: "/s"})
-		b.Record(rig.Figure{Name: "Overload: claims sent, against the peak", Value: offered / peak, Unit: "×"})
-		b.Record(rig.Figure{Name: "Overload: orders, against the peak", Value: 100 * orders / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		peak, _ := rush(batch)
+		b.Record(rig.Figure{Name: "Overload: orders at the peak, 1,024 buyers at a time", Value: peak, Unit: "/s"})
+		waiting, _ := rush(3 * batch)
+		b.Record(rig.Figure{Name: "Overload: orders with 3,072 at a time, against the peak", Value: 100 * waiting / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		shedding, sent := rush(9 * batch)
+		b.Record(rig.Figure{Name: "Overload: orders with three times the queue, against the peak", Value: 100 * shedding / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		b.Record(rig.Figure{Name: "Overload: claims sent meanwhile, against the peak", Value: sent / peak, Unit: "×"})
 	}
 }
 

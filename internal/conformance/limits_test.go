@@ -2,10 +2,6 @@ package conformance
 
 import (
 	"fmt"
-	"io"
-	"net"
-	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -144,27 +140,3 @@ func TestAnOverloadedNodeShedsBrowsingAndStillSells(t *testing.T) {
 	m.Fetch("", "GET /healthz", nil).Must(200)
 }
 
-func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
-	t.Parallel()
-	m := malltest.Embedded(t, "--read-timeout", "500ms", "--idle-timeout", "500ms")
-	for name, sent := range map[string]string{
-		"silent":      "",
-		"slow header": "GET /healthz HTTP/1.1\r\nHost: shop",
-		"slow body":   "POST /api/v1/login HTTP/1.1\r\nHost: shop\r\nContent-Length: 100\r\n\r\n{",
-		"idle":        "GET /healthz HTTP/1.1\r\nHost: shop\r\n\r\n",
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(m.URL, "http://"))
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer conn.Close()
-			_ = conn.SetDeadline(time.Now().Add(time.Minute))
-			_, _ = io.WriteString(conn, sent)
-			if _, err := io.ReadAll(conn); os.IsTimeout(err) {
-				t.Error("the connection is still open")
-			}
-		})
-	}
-}

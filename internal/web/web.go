@@ -3,15 +3,11 @@
 package web
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
-	"net"
 	"net/http"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -25,21 +21,17 @@ import (
 	"flashmall/internal/web/storefront"
 )
 
-const (
-	maxBodyBytes   = 1 << 20
-	maxHeaderBytes = 8 << 10
-)
-
 // Server serves one shop over HTTP.
 type Server struct {
 	shop     *shop.Shop
-	fast     *fasthttp.Server
 	api      *api.API
 	site     *storefront.Site
 	mux      *http.ServeMux
 	sameSite *http.CrossOriginProtection
 	requests *requestMetrics
 	refusals *problem.Refusals
+	// roomy serves the first connections, and lean the rest of a crowd.
+	roomy, lean *fasthttp.Server
 	// origin is the --public-url, or empty.
 	origin   string
 	stopping atomic.Bool
@@ -62,33 +54,8 @@ func New(s *shop.Shop, site *storefront.Site) (*Server, error) {
 	server.api = api.New(s, server.mux)
 	server.addProbes()
 	server.mux.HandleFunc("/", site.NotFound)
-	server.fast = &fasthttp.Server{
-		Handler:               server.handle,
-		ErrorHandler:          refuseUnreadable,
-		Logger:                slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
-		MaxRequestBodySize:    maxBodyBytes,
-		ReadBufferSize:        maxHeaderBytes,
-		ReadTimeout:           s.Settings.Guard.ReadTimeout,
-		WriteTimeout:          30 * time.Second,
-		IdleTimeout:           s.Settings.Guard.IdleTimeout,
-		NoDefaultServerHeader: true,
-		NoDefaultContentType:  true,
-		SecureErrorLogMessage: true,
-		CloseOnShutdown:       true,
-		// Parsing would spill uploads to disk before any route has checked its caller.
-		DisablePreParseMultipartForm: true,
-	}
+	server.roomy, server.lean = server.newFastServer(false), server.newFastServer(true)
 	return server, nil
-}
-
-// Serve answers connections until Shutdown.
-func (s *Server) Serve(listener net.Listener) error { return s.fast.Serve(listener) }
-
-// Shutdown stops listening, and waits for the requests in flight until ctx ends.
-func (s *Server) Shutdown(ctx context.Context) error {
-	s.stopping.Store(true)
-	s.shop.Rush.Drain()
-	return s.fast.ShutdownWithContext(ctx)
 }
 
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {
