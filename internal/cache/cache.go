@@ -31,7 +31,7 @@ const (
 // Options tune a cache. The zero value works.
 type Options struct {
 	Levels Levels
-	// Size is the most keys in the process; by default 10,000.
+	// Size is the most keys in the process, hot ones aside; by default 10,000.
 	Size int
 	// TTL is the longest that a value is kept, by the shop's clock; by default five minutes.
 	TTL time.Duration
@@ -44,8 +44,8 @@ type Loader[K Key, V any] func(ctx context.Context, keys []K) (map[K]V, error)
 // it. Unless the cache is ProcessOnly, a V must survive a trip through JSON (an
 // id that may be zero needs omitzero). It is not to be read inside a transaction.
 type Cache[K Key, V any] struct {
+	*Heat[K]
 	hub     *Hub
-	name    string
 	options Options
 	loader  Loader[K, V]
 	memory  *otter.Cache[K, entry[V]]
@@ -60,20 +60,36 @@ type entry[V any] struct {
 	value   V
 	found   bool
 	expires time.Time
+	pinned  bool
+}
+
+// weight keeps a pinned entry from being evicted.
+func weight[K Key, V any](_ K, e entry[V]) uint32 {
+	if e.pinned {
+		return 0
+	}
+	return 1
 }
 
 // New adds a cache to hub, under a name that is the same on every node. A
 // missing key is cached too, so creating something must invalidate its key.
 func New[K Key, V any](hub *Hub, name string, options Options, load Loader[K, V]) *Cache[K, V] {
 	options.Size, options.TTL = cmp.Or(options.Size, 10_000), cmp.Or(options.TTL, 5*time.Minute)
-	c := &Cache[K, V]{hub: hub, name: name, options: options, loader: load, flights: map[K]*flight[K, V]{}}
-	c.memory = otter.Must(&otter.Options[K, entry[V]]{MaximumSize: options.Size})
-	hub.join(name, c)
+	c := &Cache[K, V]{hub: hub, options: options, loader: load, flights: map[K]*flight[K, V]{}}
+	c.memory = otter.Must(&otter.Options[K, entry[V]]{MaximumWeight: uint64(options.Size), Weigher: weight[K, V]})
+	c.Heat = newHeat(hub, name, c.repin)
+	hub.caches.Store(name, c)
 	return c
 }
 
 // Get returns a key's value, or fault.ErrNotFound.
 func (c *Cache[K, V]) Get(ctx context.Context, key K) (V, error) {
+	c.count(key)
+	return c.Peek(ctx, key)
+}
+
+// Peek is Get for a read that does not count towards making the key hot.
+func (c *Cache[K, V]) Peek(ctx context.Context, key K) (V, error) {
 	e, ok := c.remembered(key, c.hub.db.Now())
 	if !ok {
 		loaded := map[K]V{}
@@ -94,6 +110,7 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) (map[K]V, error) {
 	now := c.hub.db.Now()
 	var missed []K
 	for _, key := range keys {
+		c.count(key)
 		if e, ok := c.remembered(key, now); !ok {
 			missed = append(missed, key)
 		} else if e.found {
@@ -106,6 +123,13 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) (map[K]V, error) {
 		}
 	}
 	return values, nil
+}
+
+// count leaves out a buyer's own keys, which must never be pinned or listed.
+func (c *Cache[K, V]) count(key K) {
+	if c.options.Levels != Nearest {
+		c.Count(key)
+	}
 }
 
 func (c *Cache[K, V]) remembered(key K, now time.Time) (entry[V], bool) {

@@ -88,7 +88,8 @@ func (c *Cache[K, V]) fly(ctx context.Context, f *flight[K, V]) {
 		delete(c.flights, key)
 		if f.err == nil {
 			value, found := f.values[key]
-			c.memory.Set(key, entry[V]{value: value, found: found, expires: began.Add(c.lifetime(found, c.options.TTL))})
+			expires := began.Add(c.lifetime(found, c.options.TTL))
+			c.memory.Set(key, entry[V]{value: value, found: found, expires: expires, pinned: c.Hot(key)})
 		}
 	}
 }

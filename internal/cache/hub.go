@@ -7,7 +7,9 @@ package cache
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
+	"time"
 
 	"flashmall/internal/db"
 	"flashmall/internal/kv"
@@ -19,8 +21,9 @@ type Hub struct {
 	// redis is nil outside a cluster.
 	redis   *kv.Store
 	journal *journal
-	// caches maps each name to its member.
-	caches sync.Map
+	survey  *survey
+	// caches and gauges map each name to its member, and to its gauge.
+	caches, gauges sync.Map
 }
 
 // member is a Cache of any type.
@@ -29,19 +32,16 @@ type member interface {
 	ForgetAll()
 }
 
-// Open returns a hub with no caches. redis may be nil.
-func Open(ctx context.Context, database *db.DB, redis *kv.Store) (*Hub, error) {
-	h := &Hub{db: database, journal: newJournal()}
+// Open returns a hub with no caches. redis may be nil. A key is hot once all
+// nodes together read it more than hotRate times a second.
+func Open(ctx context.Context, database *db.DB, redis *kv.Store, hotRate int) (*Hub, error) {
+	h := &Hub{db: database, journal: newJournal(), survey: &survey{
+		threshold: hotRate, node: rand.Text(), reads: map[time.Time]map[Name]int{}, readAt: map[Name]time.Time{},
+	}}
 	if database.Shared() {
 		h.redis = redis
 	}
 	return h, h.Poll(ctx)
-}
-
-func (h *Hub) join(name string, cache member) {
-	if _, taken := h.caches.LoadOrStore(name, cache); taken {
-		panic("two caches are named " + name)
-	}
 }
 
 // member returns nil for a cache that only other nodes have.

@@ -19,7 +19,11 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-const missing = "(missing)"
+const (
+	missing = "(missing)"
+	// hotRate is low enough for every read to be counted.
+	hotRate = 100
+)
 
 // rig is a shop that has only a table of facts, and a cache of it on each node.
 type rig struct {
@@ -78,7 +82,7 @@ func (r *rig) start(options cache.Options) *node {
 		r.must(err)
 		r.t.Cleanup(n.kv.Close)
 	}
-	n.hub, err = cache.Open(ctx, n.db, n.kv)
+	n.hub, err = cache.Open(ctx, n.db, n.kv, hotRate)
 	r.must(err)
 	n.facts = cache.New(n.hub, "facts", options, n.load)
 	return n

@@ -30,6 +30,7 @@ type Settings struct {
 	ClaimBatch   int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
 	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
 	ClaimBacklog int `default:"200000" group:"Tuning" help:"The most claims that wait in one stream of Redis."`
+	HotKeyRate   int `default:"5000" group:"Tuning" help:"A key is hot once all nodes together read it more often than this in a second."`
 }
 
 // Check reports the first setting that cannot work.
@@ -46,6 +47,8 @@ func (s *Settings) Check() error {
 		return errors.New("--public-url must be a scheme and a host, such as https://shop.example.com")
 	case s.ClaimBatch < 1 || s.ClaimBatch > 8192:
 		return errors.New("--claim-batch must be from 1 to 8192")
+	case s.HotKeyRate < 1 || s.HotKeyRate > 100_000_000:
+		return errors.New("--hot-key-rate must be from 1 to 100000000")
 	case s.ClaimBacklog < 1:
 		return errors.New("--claim-backlog must be at least 1")
 	case s.ClaimQueue < 1 || s.ClaimQueue > 1<<20:

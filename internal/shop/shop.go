@@ -53,6 +53,7 @@ type Shop struct {
 	// Sandbox is nil unless sandbox payments are enabled.
 	Sandbox *payment.Sandbox
 
+	hot         hotKeys
 	operatorKey [sha256.Size]byte
 }
 
@@ -66,7 +67,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	var err error
-	if s.Caches, err = cache.Open(ctx, database, stores.Redis); err != nil {
+	if s.Caches, err = cache.Open(ctx, database, stores.Redis, settings.HotKeyRate); err != nil {
 		return nil, err
 	}
 	if s.Guard, err = guard.Open(ctx, settings.Guard, database, stores.Redis, secret); err != nil {
@@ -89,6 +90,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		providers[payment.SandboxName] = s.Sandbox
 	}
 	s.Catalog = catalog.New(database, s.Caches)
+	s.watchHotKeys()
 	s.Checkout = &checkout.Service{DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed}
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
 	return s, nil

@@ -3,7 +3,9 @@ package web
 import (
 	"bytes"
 	"context"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -48,8 +50,9 @@ func (s *Server) bridge(ctx *fasthttp.RequestCtx) {
 
 	s.mux.ServeHTTP(reply, request)
 
-	for name, values := range reply.header {
-		for _, value := range values {
+	// The order is fixed because caller.Share depends on it.
+	for _, name := range slices.Sorted(maps.Keys(reply.header)) {
+		for _, value := range reply.header[name] {
 			ctx.Response.Header.Add(name, value)
 		}
 	}

@@ -31,6 +31,8 @@ func Upkeep(s *shop.Shop) []Job {
 		{"poll revoked tokens", 250 * time.Millisecond, Whole(s.Accounts.PollRevocations)},
 		{"reload revoked tokens", 5 * time.Minute, Whole(s.Accounts.ReloadRevocations)},
 		{"poll invalidations", 250 * time.Millisecond, Whole(s.Caches.Poll)},
+		{"survey hot keys", 500 * time.Millisecond, Whole(s.Caches.Survey)},
+		{"feature sale items", time.Second, Whole(s.FeatureSaleItems)},
 		{"renew the node number", time.Minute, Whole(s.DB.RenewLease)},
 	}...)
 }

@@ -6,11 +6,3 @@ CREATE TABLE invalidations (
 	created_at BIGINT NOT NULL -- Rounded down, so that rows can be counted in slices of time.
 ) {{table}};
 CREATE INDEX invalidations_by_time ON invalidations (created_at);
-
--- What each node has lately counted of its busiest keys.
-CREATE TABLE key_rates (
-	id          {{key}},
-	rates       {{document}} NOT NULL,
-	reported_at BIGINT NOT NULL
-) {{table}};
-CREATE INDEX key_rates_by_time ON key_rates (reported_at);

@@ -87,6 +87,9 @@ func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 		return
 	}
 	now := h.shop.Now()
+	if h.shop.ReadOffer(o, now) {
+		caller.Share(ctx.Response.Header.Set)
+	}
 	text := append(make([]byte, 0, 192), `{"id":"`...)
 	text = strconv.AppendInt(text, int64(o.ID), 10)
 	text = append(append(text, `","state":"`...), o.State(now)...)

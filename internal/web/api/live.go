@@ -55,6 +55,6 @@ func (a *API) offerStates(ctx context.Context, in *offerIDs) (List[offerState], 
 		}
 		states = append(states, offerState{ID: o.ID, State: o.State(now), Available: o.Available, Quota: o.Quota, ServerTime: now})
 	}
-	caller.From(ctx).Reply.Set("Cache-Control", "public, max-age=0, s-maxage=1")
+	caller.Share(caller.From(ctx).Reply.Set)
 	return List[offerState]{Items: states}, nil
 }

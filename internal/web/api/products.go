@@ -41,7 +41,11 @@ func (a *API) productRoutes() {
 
 	route(a.as(caller.Public, "Products"), "GET /products/{id}", http.StatusOK, "Read a product with its options, stock and offers",
 		func(ctx context.Context, in *Ref[id.Product]) (shop.ProductPage, error) {
-			return a.shop.ProductPage(ctx, in.ID())
+			page, hot, err := a.shop.ReadProduct(ctx, in.ID())
+			if hot && err == nil {
+				caller.Share(caller.From(ctx).Reply.Set)
+			}
+			return page, err
 		})
 	a.categoryRoutes()
 	a.brandRoutes()
