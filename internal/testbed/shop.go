@@ -3,6 +3,7 @@ package testbed
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -25,6 +26,8 @@ func BuildShop(dir string) (string, error) {
 func SharedBinary(t testing.TB) string {
 	t.Helper()
 	return *share(t, &shared.binary, func(dir string) (*string, error) {
+		// No test imports the command, so only this read tells Go's test cache when it changes.
+		_, _ = os.ReadDir("../../cmd/flashmall")
 		path, err := BuildShop(dir)
 		return &path, err
 	})
