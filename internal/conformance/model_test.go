@@ -220,7 +220,9 @@ func (o *offerModel) compare() (got, want string) {
 	for _, order := range slices.Backward(o.orders) {
 		expected.Items = append(expected.Items, summary{order.id, order.status, order.refunded})
 	}
-	in := func(status string) int { return o.units(func(order *modelOrder) bool { return order.status == status }) }
+	in := func(status string) int {
+		return o.units(func(order *modelOrder) bool { return order.status == status })
+	}
 	counts := malltest.Counts{Quota: o.quota, Available: o.available, Held: in("unpaid"), Sold: in("paid")}
 	const format = "%+v, %d in the SKU, orders %v"
 	return fmt.Sprintf(format, o.m.Counts(o.offer), o.m.Available(o.offer.SKU), shown), fmt.Sprintf(format, counts, o.inSKU, expected)
