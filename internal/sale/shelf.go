@@ -21,3 +21,15 @@ func OffersFrom(ctx context.Context, q db.Querier, sale id.Sale, skip, limit int
 	}
 	return Offers(ctx, q, ids...)
 }
+
+// Placement says which SKU an offer sells.
+type Placement struct {
+	Offer id.Offer
+	SKU   id.SKU
+}
+
+// Placements lists all the offers of some sales.
+func Placements(ctx context.Context, q db.Querier, sales []id.Sale) ([]Placement, error) {
+	return db.All(ctx, q, func(p *Placement) []any { return []any{&p.Offer, &p.SKU} },
+		`SELECT id, sku_id FROM offers WHERE sale_id IN (?)`, db.In(sales))
+}

@@ -8,6 +8,7 @@ import (
 	_ "time/tzdata" // A container or a Windows host may have no zone files.
 	"unicode/utf8"
 
+	"flashmall/internal/blob"
 	"flashmall/internal/guard"
 	"flashmall/internal/payment"
 )
@@ -26,6 +27,8 @@ type Settings struct {
 	Role      Role     `default:"all" enum:"all,sale,shop,worker" help:"The part of a cluster's work to do: sale (offers and claims), shop (all other routes), worker (order writers and sweeps) or all."`
 
 	Guard guard.Settings `embed:""`
+	Pages PageSettings   `embed:""`
+	S3    blob.S3        `embed:""`
 
 	ClaimBatch   int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
 	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
@@ -54,7 +57,7 @@ func (s *Settings) Check() error {
 	case s.ClaimQueue < 1 || s.ClaimQueue > 1<<20:
 		return errors.New("--claim-queue must be from 1 to 1048576")
 	}
-	return nil
+	return s.Pages.check()
 }
 
 func isOrigin(text string) bool {

@@ -31,7 +31,7 @@ type assets struct {
 	preloads map[string][]string
 }
 
-func loadAssets(locales []*locale, samples fs.FS) (*assets, error) {
+func loadAssets(host string, locales []*locale, samples fs.FS) (*assets, error) {
 	sources, err := readAll(assetFiles, "assets")
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func loadAssets(locales []*locale, samples fs.FS) (*assets, error) {
 		all = append(all, name+digest(sources[name])...)
 	}
 	a := &assets{folder: assetPath + digest(all) + "/", files: compress(sources)}
-	a.url, a.preloads = a.folder, map[string][]string{}
+	a.url, a.preloads = host+a.folder, map[string][]string{}
 	for name := range sources {
 		if script, ok := strings.CutPrefix(name, "js/pages/"); ok {
 			a.preloads[strings.TrimSuffix(script, ".js")] = a.imports(nil, name)
@@ -102,7 +102,7 @@ func (a *assets) imports(found []string, module string) []string {
 
 func (a *assets) serve(ctx *fasthttp.RequestCtx) bool {
 	var f *file
-	caching := "public, max-age=31536000, immutable"
+	caching := assetCaching
 	if name, ok := bytes.CutPrefix(ctx.Path(), []byte(SamplePath)); ok {
 		f, caching = a.samples[string(name)], "public, max-age=3600"
 	} else if hashed, ok := bytes.CutPrefix(ctx.Path(), []byte(assetPath)); ok {

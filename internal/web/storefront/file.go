@@ -19,13 +19,14 @@ type file struct {
 // Brotli's highest levels take many times as long, and save a few bytes in a hundred.
 const brotliLevel = 6
 
+// newFile clones its bytes, to keep none of a buffer's spare room.
 func newFile(contentType string, content []byte) *file {
 	return &file{
-		contentType: contentType, plain: content,
+		contentType: contentType, plain: bytes.Clone(content),
 		// The tag is weak because it stands for all three encodings.
 		etag:   []byte(`W/"` + digest(content) + `"`),
-		gzip:   fasthttp.AppendGzipBytesLevel(nil, content, fasthttp.CompressBestCompression),
-		brotli: fasthttp.AppendBrotliBytesLevel(nil, content, brotliLevel),
+		gzip:   bytes.Clone(fasthttp.AppendGzipBytes(nil, content)),
+		brotli: bytes.Clone(fasthttp.AppendBrotliBytesLevel(nil, content, brotliLevel)),
 	}
 }
 

@@ -20,7 +20,6 @@ const offersPerPage = 24
 
 // shelf is one page of one sale's offers, under the day's tabs.
 type shelf struct {
-	now         time.Time
 	tabs        []sale.Sale
 	sale        sale.Sale
 	offers      []listing
@@ -35,8 +34,8 @@ type listing struct {
 
 // portal takes no ids, or a sale's, or a sale's and a page number.
 func (s *Site) portal(ctx context.Context, v *view, ids []int64) (_ templ.Component, err error) {
-	sh := &shelf{now: s.shop.Now(), page: 1}
-	if sh.tabs, err = sale.Today(ctx, s.shop.DB, sh.now, v.zone()); err != nil {
+	sh := &shelf{page: 1}
+	if sh.tabs, err = s.today(ctx, v); err != nil {
 		return nil, err
 	}
 	switch {
@@ -45,7 +44,7 @@ func (s *Site) portal(ctx context.Context, v *view, ids []int64) (_ templ.Compon
 			return nil, err
 		}
 	case len(sh.tabs) > 0:
-		sh.sale = featured(sh.tabs, sh.now)
+		sh.sale = featured(sh.tabs, v.now)
 	default:
 		return emptyPortalPage(v), nil
 	}
@@ -56,7 +55,7 @@ func (s *Site) portal(ctx context.Context, v *view, ids []int64) (_ templ.Compon
 	if err != nil {
 		return nil, err
 	}
-	if sh.pages = pagesOf(count); sh.page > sh.pages {
+	if sh.pages = (count + offersPerPage - 1) / offersPerPage; sh.page > sh.pages {
 		return nil, fault.ErrNotFound
 	}
 	offers, err := sale.OffersFrom(ctx, s.shop.DB, sh.sale.ID, (sh.page-1)*offersPerPage, offersPerPage)
@@ -67,7 +66,17 @@ func (s *Site) portal(ctx context.Context, v *view, ids []int64) (_ templ.Compon
 	return portalPage(v, sh), err
 }
 
-func pagesOf(offers int64) int64 { return (offers + offersPerPage - 1) / offersPerPage }
+// today returns the portal's tabs.
+func (s *Site) today(ctx context.Context, v *view) ([]sale.Sale, error) {
+	tabs, err := sale.Today(ctx, s.shop.DB, v.now, v.zone())
+	for _, tab := range tabs {
+		v.changesAt(tab.StartsAt)
+		v.changesAt(tab.EndsAt)
+	}
+	year, month, day := v.now.In(v.zone()).Date()
+	v.changesAt(time.Date(year, month, day+1, 0, 0, 0, 0, v.zone()))
+	return tabs, err
+}
 
 // featured is the live sale that started last, or else the next to start, or else the last one.
 func featured(byStart []sale.Sale, now time.Time) sale.Sale {
@@ -100,11 +109,11 @@ func (s *Site) list(ctx context.Context, offers []sale.Offer) ([]listing, error)
 }
 
 func (s *Site) offer(ctx context.Context, v *view, ids []int64) (templ.Component, error) {
-	offer, err := s.shop.Rush.Offer(ctx, id.Offer(ids[0]))
+	offers, err := sale.Offers(ctx, s.shop.DB, id.Offer(ids[0]))
 	if err != nil {
 		return nil, err
 	}
-	l, err := db.First(s.list(ctx, []sale.Offer{*offer}))
+	l, err := db.First(s.list(ctx, offers))
 	return offerPage(v, &l), err
 }
 
@@ -115,6 +124,14 @@ func (s *Site) sandbox(ctx context.Context, v *view, token string) (templ.Compon
 	}
 	p, err := payment.Get(ctx, s.shop.DB, which)
 	return sandboxPage(v, p), err
+}
+
+// pictures are the SKU's own, if it has one, and then the product's.
+func (l *listing) pictures() []string {
+	if cover := l.item.Cover(); cover != "" && !slices.Contains(l.item.Product.Pictures, cover) {
+		return append([]string{cover}, l.item.Product.Pictures...)
+	}
+	return l.item.Product.Pictures
 }
 
 func offerPath(offer id.Offer) string { return "/offers/" + offer.String() }
@@ -135,9 +152,9 @@ func span(terms sale.Terms) templ.OrderedAttributes {
 }
 
 // day names the day of a moment, unless it is today.
-func (v *view) day(moment, now time.Time) string {
-	moment, now = moment.In(v.zone()), now.In(v.zone())
-	if moment.Format(time.DateOnly) == now.Format(time.DateOnly) {
+func (v *view) day(moment time.Time) string {
+	moment = moment.In(v.zone())
+	if moment.Format(time.DateOnly) == v.now.In(v.zone()).Format(time.DateOnly) {
 		return ""
 	}
 	return moment.Format(v.t("layout.day"))

@@ -14,7 +14,12 @@ import (
 	"flashmall/internal/payment"
 )
 
-const htmlType = "text/html; charset=utf-8"
+const (
+	htmlType = "text/html; charset=utf-8"
+	// pageCaching has a browser ask again each time, and lets a proxy answer it for a second.
+	pageCaching  = "public, max-age=0, s-maxage=1"
+	assetCaching = "public, max-age=31536000, immutable"
+)
 
 // Serve answers the request if it is for a page or an asset, and reports whether it was.
 func (s *Site) Serve(ctx *fasthttp.RequestCtx) bool {
@@ -25,22 +30,35 @@ func (s *Site) Serve(ctx *fasthttp.RequestCtx) bool {
 		return true
 	}
 	l, path := s.cutLocale(string(ctx.Path()))
+	caching, vary := pageCaching, fasthttp.HeaderAcceptEncoding
 	if l == nil {
 		l = s.preferred(ctx.Request.Header.Cookie(languageCookie), ctx.Request.Header.Peek(fasthttp.HeaderAcceptLanguage))
+		// Many CDNs ignore Vary, and would give everybody the first buyer's language.
+		caching, vary = "private, no-cache", "Accept-Encoding, Accept-Language, Cookie"
 	}
-	v := s.view(l, path)
 	if token, ok := strings.CutPrefix(path, payment.SandboxPath); ok && s.shop.Sandbox != nil {
+		v := s.view(l, path)
 		page, err := s.sandbox(context.Background(), v, token)
 		s.sendOnce(ctx, v, page, err)
 		return true
 	}
-	shape, ids := shapeOf(path)
+	shape, _ := shapeOf(path)
 	r, found := s.routes[shape]
-	if found {
-		page, err := r.load(context.Background(), v, ids)
-		s.sendOnce(ctx, v, page, err)
+	if !found {
+		return false
 	}
-	return found
+	if r.shell {
+		// One page serves every id, and site.js points its language switch at the right one.
+		path = strings.ReplaceAll(shape, "{}", "1")
+	}
+	page, err := s.page(context.Background(), "/"+l.code+path)
+	if err != nil {
+		s.sendOnce(ctx, s.view(l, path), nil, err)
+		return true
+	}
+	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, framePolicy)
+	page.send(ctx, caching, vary)
+	return true
 }
 
 // sendOnce sends a page that nothing may keep, or the page for its error.
@@ -50,7 +68,9 @@ func (s *Site) sendOnce(ctx *fasthttp.RequestCtx, v *view, page templ.Component,
 		ctx.SetStatusCode(http.StatusNotFound)
 		page = messagePage(v, "missing")
 	case err != nil:
-		s.shop.Log.Error("a page failed", "error", err)
+		if fault.As(err) == nil {
+			s.shop.Log.Error("a page failed", "error", err)
+		}
 		ctx.SetStatusCode(http.StatusServiceUnavailable)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
 		page = messagePage(v, "failed")

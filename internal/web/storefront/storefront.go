@@ -12,6 +12,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"flashmall/internal/cache"
 	"flashmall/internal/id"
 	"flashmall/internal/shop"
 )
@@ -35,6 +36,7 @@ type Site struct {
 	locales []*locale
 	assets  *assets
 	routes  map[string]route
+	pages   *cache.Cache[string, *page]
 	// policy is the Content-Security-Policy.
 	policy string
 }
@@ -69,11 +71,17 @@ func New(s *shop.Shop, samples Samples) (*Site, error) {
 	if site.locales, err = loadLocales(); err != nil {
 		return nil, err
 	}
-	if site.assets, err = loadAssets(site.locales, samples.Pictures); err != nil {
+	assetHost := strings.TrimSuffix(s.Settings.Pages.AssetURL, "/")
+	if site.assets, err = loadAssets(assetHost, site.locales, samples.Pictures); err != nil {
 		return nil, err
 	}
-	site.policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
+	own := "'self'"
+	if assetHost != "" {
+		own += " " + assetHost + assetPath
+	}
+	site.policy = "default-src 'none'; script-src " + own + "; style-src " + own + "; img-src " + own + " data: blob:; " +
 		"media-src 'self' data: blob:; connect-src 'self'; form-action 'self'; base-uri 'none'"
+	site.cachePages()
 	return site, nil
 }
 

@@ -15,9 +15,21 @@ type view struct {
 	site *Site
 	// path has no language in it.
 	path string
+	// now is when the page is made, and until is when time may change it.
+	now, until time.Time
 }
 
-func (s *Site) view(l *locale, path string) *view { return &view{locale: l, site: s, path: path} }
+func (s *Site) view(l *locale, path string) *view {
+	now := s.shop.Now()
+	return &view{locale: l, site: s, path: path, now: now, until: now.Add(longestLife)}
+}
+
+// changesAt notes a moment at which the page changes by itself.
+func (v *view) changesAt(moment time.Time) {
+	if moment.After(v.now) && moment.Before(v.until) {
+		v.until = moment
+	}
+}
 
 // frame is what a page tells the layout.
 type frame struct {
