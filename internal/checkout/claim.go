@@ -93,6 +93,7 @@ func Decide(ctx context.Context, tx *db.Tx, claims []Claim) (Decision, error) {
 
 func (b *books) win(offer *sale.Offer, c Claim) order.Order {
 	offer.LastClaim = b.tx.NewIDAfter(offer.LastClaim)
+	offer.LastWin = offer.LastClaim
 	won := order.Order{
 		ID: id.Order(offer.LastClaim), Buyer: c.Buyer, Offer: offer.ID, ClaimKey: c.Key,
 		Total: offer.Price.Times(c.Quantity), DueAt: b.tx.Now().Add(offer.PayWithin()),

@@ -59,18 +59,19 @@ func (h history) judge(offer *sale.Offer, c Claim) Outcome {
 		return Outcome{Refusal: fault.ErrNotFound}
 	}
 	r, replayed := h.records[c.Identity]
+	held := h.holdings[holder{c.Offer, c.Buyer}]
+	outcome := Outcome{Order: r.Order, Recorded: replayed}
 	switch {
 	case r.Order != 0:
-		return Outcome{Order: r.Order, Recorded: true}
 	case replayed:
-		return Outcome{Refusal: sale.Loss(r.Code), Recorded: true}
+		outcome.Refusal = sale.Loss(r.Code)
 	case c.Abandoned:
-		return Outcome{Refusal: sale.ErrLost}
+		outcome.Refusal = sale.ErrLost
+	default:
+		outcome.Refusal = offer.Refusal(c.AcceptedAt, c.Quantity, held.units)
 	}
-	held := h.holdings[holder{c.Offer, c.Buyer}]
-	refusal := offer.Refusal(c.AcceptedAt, c.Quantity, held.units)
-	if refusal == sale.ErrLimitReached && held.latest != 0 {
-		refusal = refusal.With("order_id", held.latest)
+	if outcome.Refusal == sale.ErrLimitReached && held.latest != 0 {
+		outcome.Refusal = outcome.Refusal.With("order_id", held.latest)
 	}
-	return Outcome{Refusal: refusal}
+	return outcome
 }

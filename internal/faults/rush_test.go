@@ -84,11 +84,9 @@ func (r *rush) withBacklog(redis *testbed.Redis, fault func()) {
 	database, err := db.Open(r.t.Context(), db.Options{URL: r.database})
 	testbed.Check(r.t, err)
 	defer database.Close()
-	offer, err := strconv.ParseInt(r.offer.ID, 10, 64)
-	testbed.Check(r.t, err)
 	locked := false
 	err = database.Write(r.t.Context(), func(ctx context.Context, tx *db.Tx) error {
-		if _, err := db.Value[int64](ctx, tx, `SELECT id FROM offers WHERE id = ? FOR UPDATE`, offer); err != nil {
+		if _, err := db.Value[int64](ctx, tx, `SELECT id FROM offers WHERE id = ? FOR UPDATE`, idOf[int64](r.t, r.offer.ID)); err != nil {
 			return err
 		}
 		locked = true

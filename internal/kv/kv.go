@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,17 +24,39 @@ import (
 
 const timeout = time.Second
 
-// ErrDown means that a call was not even sent.
+// ErrDown means that a call did nothing: it was not sent, or Redis takes no writes.
 var ErrDown = errors.New("redis is down")
 
 // Store is one shop's part of a Redis.
 type Store struct {
-	option  rueidis.ClientOption
-	prefix  string
+	*connection
 	breaker circuitbreaker.CircuitBreaker[any]
+}
+
+type connection struct {
+	option rueidis.ClientOption
+	prefix string
+	log    *slog.Logger
+	down   atomic.Bool
 
 	connecting sync.Mutex
 	client     atomic.Pointer[rueidis.Client]
+}
+
+// Fork returns the same store with a circuit breaker of its own. Use one for
+// each hash tag, so that a Cluster's dead master does not stop calls to the others.
+func (c *connection) Fork() *Store {
+	return &Store{connection: c, breaker: circuitbreaker.NewBuilder[any]().WithFailureThreshold(3).WithDelay(500 * time.Millisecond).
+		OnOpen(func(circuitbreaker.StateChangedEvent) {
+			if !c.down.Swap(true) {
+				c.log.Warn("redis is down; going on without it")
+			}
+		}).
+		OnClose(func(circuitbreaker.StateChangedEvent) {
+			if c.down.Swap(false) {
+				c.log.Info("redis is back")
+			}
+		}).Build()}
 }
 
 // Open returns a store whose keys no other shop shares. A wrong address or
@@ -43,19 +66,7 @@ func Open(ctx context.Context, address, shop string, log *slog.Logger) (*Store, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{option: option, prefix: "flashmall:" + shop + ":"}
-	var down atomic.Bool
-	s.breaker = circuitbreaker.NewBuilder[any]().WithFailureThreshold(3).WithDelay(500 * time.Millisecond).
-		OnOpen(func(circuitbreaker.StateChangedEvent) {
-			if !down.Swap(true) {
-				log.Warn("redis is down; going on without it")
-			}
-		}).
-		OnClose(func(circuitbreaker.StateChangedEvent) {
-			down.Store(false)
-			log.Info("redis is back")
-		}).Build()
-
+	s := (&connection{option: option, prefix: "flashmall:" + shop + ":", log: log}).Fork()
 	if err := s.Ping(ctx); err != nil {
 		if text := err.Error(); strings.Contains(text, "NOAUTH") || strings.Contains(text, "WRONGPASS") || strings.Contains(text, "x509") {
 			s.Close()
@@ -110,10 +121,21 @@ func (s *Store) Do(ctx context.Context, call func(context.Context, rueidis.Clien
 	} else {
 		s.breaker.RecordFailure()
 	}
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+	if turnedAway(err) {
 		return fmt.Errorf("%w: %w", ErrDown, err)
 	}
 	return err
+}
+
+// turnedAway reports whether a command certainly did not run. Redis refuses a
+// script that starts with "#!lua" as a whole, and any other at its first write.
+func turnedAway(err error) bool {
+	if answer, ok := errors.AsType[*rueidis.RedisError](err); ok {
+		code, _, _ := strings.Cut(answer.Error(), " ")
+		return slices.Contains([]string{"OOM", "NOREPLICAS", "MISCONF", "READONLY", "LOADING", "CLUSTERDOWN"}, code)
+	}
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && failed.Op == "dial"
 }
 
 // Run runs a script, whose keys must share one hash tag.

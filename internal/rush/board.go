@@ -21,8 +21,8 @@ const (
 	missingFor = 500 * time.Millisecond
 	// idleFor is how long an offer that is not current stays in memory.
 	idleFor = 10 * time.Minute
-	// changeOverlap covers a commit that lands late, and clocks that differ a little.
-	changeOverlap = 1500 * time.Millisecond
+	// changeOverlap covers the longest transaction, whose changes bear the time of its start.
+	changeOverlap = 6 * time.Second
 	loadChunk     = 1000
 )
 
@@ -30,6 +30,8 @@ const (
 type board struct {
 	db    *db.DB
 	slots *otter.Cache[id.Offer, *slot]
+	// misses share queries, so a flood of unknown ids takes one connection.
+	misses *batcher[id.Offer, struct{}]
 	// unsettled are the shut offers whose claimants somebody needs.
 	unsettled chan *slot
 
@@ -43,9 +45,8 @@ type slot struct {
 	created time.Time
 	// published is the version that Redis last took from this node.
 	published atomic.Int64
-
-	loading      sync.Mutex
-	missingUntil time.Time
+	// missingUntil is how long, in Unix nanoseconds, having no view means that there is no such offer.
+	missingUntil atomic.Int64
 
 	claimants claimants
 }
@@ -53,18 +54,25 @@ type slot struct {
 // view is one version of an offer. It never changes.
 type view struct {
 	sale.Offer
-	// settled means that the offer is shut and that all its claimants are
+	// settled means that the offer is shut and that all its winners are
 	// known, so anyone else can be refused with no I/O.
 	settled bool
 }
 
 func newBoard(database *db.DB) *board {
-	return &board{
+	b := &board{
 		db:          database,
 		slots:       otter.Must(&otter.Options[id.Offer, *slot]{MaximumSize: maxSlots}),
 		unsettled:   make(chan *slot, 1024),
 		refreshedAt: database.Now(),
 	}
+	b.misses = startBatcher(4*loadChunk, loadChunk, func(batch []*call[id.Offer, struct{}]) {
+		err := b.load(context.Background(), db.Keys(batch, func(c *call[id.Offer, struct{}]) id.Offer { return c.in }))
+		for _, c := range batch {
+			c.err = err
+		}
+	})
+	return b
 }
 
 func (b *board) slot(offer id.Offer) *slot {
@@ -75,23 +83,16 @@ func (b *board) slot(offer id.Offer) *slot {
 	return s
 }
 
-// find returns a slot that has a view. Callers who miss together share one query.
-func (b *board) find(ctx context.Context, offer id.Offer) (*slot, error) {
+// find returns a slot that has a view.
+func (b *board) find(offer id.Offer) (*slot, error) {
 	s := b.slot(offer)
-	if s.view.Load() != nil {
-		return s, nil
-	}
-	s.loading.Lock()
-	defer s.loading.Unlock()
-	if s.view.Load() == nil && time.Now().After(s.missingUntil) {
-		found, err := sale.Offers(ctx, b.db, offer)
-		if err != nil {
+	if s.view.Load() == nil && time.Now().UnixNano() > s.missingUntil.Load() {
+		asked := time.Now()
+		if _, err := b.misses.do(offer); err != nil {
 			return nil, err
 		}
-		for i := range found {
-			s.show(&found[i])
-		}
-		s.missingUntil = time.Now().Add(missingFor)
+		s = b.slot(offer)
+		s.missingUntil.Store(asked.Add(missingFor).UnixNano())
 	}
 	if s.view.Load() == nil {
 		return nil, fault.ErrNotFound
@@ -106,8 +107,8 @@ func (s *slot) show(offer *sale.Offer) {
 		if old != nil && old.Version >= offer.Version {
 			return
 		}
-		// A payment changes a sold-out offer without adding a claimant.
-		next.settled = old != nil && old.settled && offer.Shut() && offer.LastClaim == old.LastClaim
+		// A payment or a recorded loss changes a shut offer, but adds nobody who must not be refused.
+		next.settled = old != nil && old.settled && offer.Shut() && offer.LastWin == old.LastWin
 		if s.view.CompareAndSwap(old, next) {
 			return
 		}
@@ -128,7 +129,11 @@ func (b *board) catchUp(ctx context.Context, stamps []sale.Stamp) error {
 			stale = append(stale, stamp.Offer)
 		}
 	}
-	for chunk := range slices.Chunk(stale, loadChunk) {
+	return b.load(ctx, stale)
+}
+
+func (b *board) load(ctx context.Context, ids []id.Offer) error {
+	for chunk := range slices.Chunk(ids, loadChunk) {
 		offers, err := sale.Offers(ctx, b.db, chunk...)
 		if err != nil {
 			return err

@@ -29,12 +29,14 @@ type progress struct {
 	behind  bool
 	synced  int64
 	waiting int
+	// version is that of the copy which Redis has now.
+	version int64
 }
 
-// publish brings Redis up to these versions of offers, and returns the units that wait on each.
+// publish brings Redis up to these versions of offers, and returns where each stands.
 // One lane's failure leaves out only that lane's offers.
-func (all lanes) publish(ctx context.Context, offers []*sale.Offer) (map[id.Offer]int, error) {
-	waiting := map[id.Offer]int{}
+func (all lanes) publish(ctx context.Context, offers []*sale.Offer) (map[id.Offer]progress, error) {
+	standing := map[id.Offer]progress{}
 	var failures error
 	for _, l := range all {
 		own := slices.DeleteFunc(slices.Clone(offers), func(o *sale.Offer) bool { return all.of(o.ID) != l })
@@ -45,11 +47,11 @@ func (all lanes) publish(ctx context.Context, offers []*sale.Offer) (map[id.Offe
 				break
 			}
 			for i, o := range chunk {
-				waiting[o.ID] = reached[i].waiting
+				standing[o.ID] = reached[i]
 			}
 		}
 	}
-	return waiting, failures
+	return standing, failures
 }
 
 func (l *lane) publish(ctx context.Context, offers []*sale.Offer) ([]progress, error) {
@@ -116,20 +118,21 @@ func (l *lane) send(ctx context.Context, updates []update, entries []entry) ([]p
 	for _, e := range entries {
 		args = append(args, e.id, strconv.Itoa(len(e.claims)))
 	}
-	reply, err := l.run(ctx, l.settleScript, keys, args)
+	reply, err := l.redis.Run(ctx, l.settleScript, keys, args)
 	if err != nil {
 		return nil, err
 	}
-	answers, err := reply.ToArray()
-	reached := make([]progress, len(answers))
-	for i, answer := range answers {
-		n, err := answer.AsInt64()
-		if err != nil {
-			return nil, err
-		}
-		if reached[i] = (progress{waiting: int(n)}); answer.IsString() {
-			reached[i] = progress{behind: true, synced: n}
-		}
+	numbers, err := reply.AsIntSlice()
+	reached := make([]progress, 0, len(updates))
+	for n := range slices.Chunk(numbers, 3) {
+		reached = append(reached, progress{behind: n[0] < 0, waiting: int(n[0]), synced: n[1], version: n[2]})
 	}
 	return reached, err
+}
+
+// forget drops an offer's copy, which the next publish rebuilds.
+func (l *lane) forget(ctx context.Context, offer id.Offer) error {
+	return l.redis.Do(ctx, func(ctx context.Context, client rueidis.Client) error {
+		return client.Do(ctx, client.B().Unlink().Key(l.keyOf(offer)).Build()).Error()
+	})
 }

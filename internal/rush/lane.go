@@ -26,13 +26,14 @@ const (
 //go:embed lua/*.lua
 var luaFiles embed.FS
 
-func script(name string) *rueidis.Lua {
+// script declares its flags, so that a Redis which takes no writes refuses it before it gives any verdict.
+func script(name, flags string) *rueidis.Lua {
 	common, _ := luaFiles.ReadFile("lua/common.lua")
 	body, err := luaFiles.ReadFile("lua/" + name + ".lua")
 	if err != nil {
 		panic(err)
 	}
-	return rueidis.NewLuaScript(string(common) + string(body))
+	return rueidis.NewLuaScript("#!lua flags=" + flags + "\n" + string(common) + string(body))
 }
 
 // lane is one stream in Redis and the copies of the offers that feed it, all
@@ -48,7 +49,7 @@ type lane struct {
 
 	reserveScript, settleScript, peekScript *rueidis.Lua
 	reservations                            *batcher[reservation, verdict]
-	// failingSince is when its scripts began to fail, in Unix nanoseconds, or 0.
+	// failingSince is when its calls for buyers began to fail, in Unix nanoseconds, or 0.
 	failingSince atomic.Int64
 }
 
@@ -62,9 +63,11 @@ func startLanes(options Options, b *board) lanes {
 	all := make(lanes, laneCount)
 	for i := range all {
 		l := &lane{
-			redis: options.Redis, db: options.DB, board: b,
+			redis: options.Redis.Fork(), db: options.DB, board: b,
 			prefix: options.Redis.Key(fmt.Sprintf("{lane%d}:", i)), maxBacklog: strconv.Itoa(options.BacklogSize),
-			reserveScript: script("reserve"), settleScript: script("settle"), peekScript: script("peek"),
+			reserveScript: script("reserve", ""), peekScript: script("peek", ""),
+			// Settling is what frees a full Redis.
+			settleScript: script("settle", "allow-oom"),
 		}
 		l.reservations = startBatcher(options.QueueSize, min(options.BatchSize, maxReservations), l.reserveBatch)
 		all[i] = l
@@ -97,6 +100,7 @@ func (l *lane) appendCopy(args []string, o *sale.Offer) []string {
 	return append(args, strconv.FormatInt(o.Version, 10), sortable(o.LastClaim), strconv.Itoa(o.Available), shut, strconv.FormatInt(life, 10))
 }
 
+// run runs a script for a buyer.
 func (l *lane) run(ctx context.Context, script *rueidis.Lua, keys, args []string) (rueidis.RedisMessage, error) {
 	reply, err := l.redis.Run(ctx, script, keys, args)
 	if err == nil {

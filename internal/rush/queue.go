@@ -128,6 +128,15 @@ func (q *queue) settleOwed(ctx context.Context) error {
 	return err
 }
 
+// flush returns once all the claims that this node has accepted so far are decided.
+func (q *queue) flush(ctx context.Context) error {
+	// The queue keeps its order, and a claim on no offer writes nothing.
+	if _, err := q.submit(checkout.Claim{}); err != nil {
+		return err
+	}
+	return q.settleOwed(ctx)
+}
+
 func (q *queue) close() {
 	q.batches.close()
 	if err := q.settleOwed(context.Background()); err != nil {

@@ -52,6 +52,9 @@ func (r *Rush) reserve(ctx context.Context, offer *sale.Offer, claim checkout.Cl
 	}
 
 	if outcome, ended := answer.ending(); ended {
+		if outcome.Refusal == sale.ErrLimitReached {
+			return checkout.Foresee(ctx, r.db, claim) // It names the order.
+		}
 		return outcome, nil
 	}
 	if key, blocked := answer.blockingKey(); blocked {

@@ -66,11 +66,8 @@ type Rush struct {
 }
 
 // Start loads the offers that are live or coming, and begins to take claims.
-func Start(ctx context.Context, options Options) (*Rush, error) {
+func Start(ctx context.Context, options Options) *Rush {
 	r := &Rush{db: options.DB, claimIDs: options.Secret.Key("claim id"), board: newBoard(options.DB)}
-	if _, err := r.board.reload(ctx); err != nil {
-		return nil, err
-	}
 	r.sqlUpSince.Store(r.db.Now().UnixMilli())
 	w := newWriter(options)
 	r.queue = startQueue(options, w, r.board)
@@ -87,7 +84,10 @@ func Start(ctx context.Context, options Options) (*Rush, error) {
 			})
 		}
 	}
-	return r, nil
+	if err := r.Reload(ctx); err != nil {
+		options.Log.WarnContext(ctx, "the offers will be loaded later", "error", err)
+	}
+	return r
 }
 
 // Drain answers the long polls, so that a shutdown need not wait for them. Claims are still taken.
@@ -101,6 +101,7 @@ func (r *Rush) Close() {
 	r.queue.close()
 	r.stop()
 	r.running.Wait()
+	r.board.misses.close()
 }
 
 // Request is a buyer asking for units of an offer.
@@ -139,7 +140,7 @@ func (r *Rush) Claim(ctx context.Context, request Request) (Result, error) {
 	if len(request.Key) > maxKeyBytes {
 		return Result{}, fault.Invalid("Idempotency-Key", "must be at most %d bytes", maxKeyBytes)
 	}
-	offer, err := r.screen(ctx, request.Offer, request.Buyer, request.Quantity, request.At)
+	offer, err := r.screen(request.Offer, request.Buyer, request.Quantity, request.At)
 	if err != nil {
 		return Result{}, err
 	}

@@ -43,14 +43,14 @@ func (c *claimants) add(records []order.Record, upTo int64) error {
 // Screen returns the refusal that a claim would meet, when memory alone can
 // tell. It returns nil for a claim that may win, and for a buyer who may have
 // claimed before: a winner's retry must find its order, even after the sell-out.
-func (r *Rush) Screen(ctx context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) error {
-	_, err := r.screen(ctx, offer, buyer, quantity, at)
+func (r *Rush) Screen(_ context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) error {
+	_, err := r.screen(offer, buyer, quantity, at)
 	return err
 }
 
 // screen also returns the offer that it went by.
-func (r *Rush) screen(ctx context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) (*sale.Offer, error) {
-	s, err := r.board.find(ctx, offer)
+func (r *Rush) screen(offer id.Offer, buyer id.Buyer, quantity int, at time.Time) (*sale.Offer, error) {
+	s, err := r.board.find(offer)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (r *Rush) settle(ctx context.Context, s *slot) bool {
 		return true
 	}
 	// A buyer whose claim is still in Redis has no row yet. With Redis out of reach, shedding the crowd matters more.
-	if waiting, _ := r.lanes.publish(ctx, []*sale.Offer{&v.Offer}); waiting[v.ID] > 0 {
+	if standing, _ := r.lanes.publish(ctx, []*sale.Offer{&v.Offer}); standing[v.ID].waiting > 0 {
 		return false
 	}
 	if err := order.RecordsOf(ctx, r.db, v.ID, s.claimants.upTo, v.LastClaim, s.claimants.add); err != nil {

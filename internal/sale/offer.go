@@ -59,6 +59,8 @@ type Offer struct {
 	// LastClaim is the highest id among the offer's orders and lost claims.
 	// Those ids rise in commit order, so a reader can resume from one.
 	LastClaim int64 `json:"-"`
+	// LastWin is the highest id among its orders.
+	LastWin int64 `json:"-"`
 	// Version rises with every change.
 	Version int64 `json:"-"`
 }

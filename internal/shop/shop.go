@@ -76,13 +76,10 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	if s.Accounts, err = account.Open(ctx, database, secret, s.Guard.Load.Rushing); err != nil {
 		return nil, err
 	}
-	s.Rush, err = rush.Start(ctx, rush.Options{
+	s.Rush = rush.Start(ctx, rush.Options{
 		DB: database, Redis: stores.Redis, Secret: secret, Log: log, Metrics: s.Metrics, WritesStreams: settings.Role.Does(RoleWorker),
 		BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue, BacklogSize: settings.ClaimBacklog,
 	})
-	if err != nil {
-		return nil, err
-	}
 
 	providers := payment.Providers{}
 	if slices.Contains(settings.Payments, payment.SandboxName) {

@@ -35,6 +35,7 @@ CREATE TABLE offers (
 	closed             SMALLINT NOT NULL,
 	lost_claims        BIGINT NOT NULL,
 	last_claim         BIGINT NOT NULL, -- The highest id among its orders and lost claims.
+	last_win           BIGINT NOT NULL, -- The highest among its orders.
 	version            BIGINT NOT NULL,
 	changed_at         BIGINT NOT NULL
 ) {{table}};

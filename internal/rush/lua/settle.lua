@@ -4,8 +4,8 @@
 --
 -- For each offer, ARGV has its copy, the range (from, upTo] of claim ids that the
 -- endings cover, and the endings. Entry ids follow, each with its number of claims.
--- The reply has, for each offer, the units still waiting; or, if the hash lacks
--- endings from before the range, how far it is synced, as a string.
+-- The reply has three numbers for each offer: the units still waiting, or -1 if the
+-- hash lacks endings from before the range; how far it is synced; and its version.
 local STRIDE, CHUNK = COPY + 3, 500
 local replies, whole = {}, true
 
@@ -34,7 +34,7 @@ for k = 3, #KEYS do
   local at = (k - 3) * STRIDE
   local offer, from, upTo, packed = load(KEYS[k]), unpack(ARGV, at + COPY + 1, at + STRIDE)
   if from > offer.synced then
-    replies[k - 2], whole = offer.synced, false
+    offer.waiting, whole = -1, false
   else
     local next = 1
     while next <= #packed do next = apply(offer, packed, next) end
@@ -43,8 +43,8 @@ for k = 3, #KEYS do
       redis.call('HSET', offer.key, 'synced', upTo)
     end
     if not adopt(offer, at) then redis.call('EXPIRE', offer.key, ARGV[at + COPY]) end
-    replies[k - 2] = offer.waiting
   end
+  replies[3 * k - 8], replies[3 * k - 7], replies[3 * k - 6] = offer.waiting, offer.synced, offer.version
 end
 
 if whole then
