@@ -72,6 +72,8 @@ func overload(b *rig.B) {
 // loginWave compares a steady sale's p99 with and without a wave of logins, each from an address of its own.
 func loginWave(b *rig.B) {
 	const claimants, accounts = 32, 10
+	// The sale is under way, and the wave has connected, before anything is timed.
+	const leadIn = 300 * time.Millisecond
 	logins, lasts := rig.Size(b, 5000, 100), rig.Size(b, 3*time.Second, time.Second)
 	shop := b.Embedded("--trusted-proxies", "127.0.0.1")
 	credentials := func(i int) string {
@@ -82,26 +84,30 @@ func loginWave(b *rig.B) {
 	}
 	buyers := shop.Buyers(20_000)
 
-	// sell has each claimant make a claim, rest for 10 ms, and go on as the next buyer.
-	sell := func() rig.Result {
+	// sell has each claimant make a claim, rest for 10 ms, and go on as the next buyer. It times those made after from.
+	sell := func(from time.Time) rig.Result {
 		route := "POST /api/v1/offers/" + shop.Offer(malltest.Offer{Quota: len(buyers)}).ID + "/claims"
-		ctx, cancel := context.WithTimeout(context.Background(), lasts)
+		ctx, cancel := context.WithDeadline(context.Background(), from.Add(lasts))
 		defer cancel()
 		var latencies rig.Latencies
 		var next atomic.Int64
 		rig.Each(claimants, claimants, func(int, int) {
 			shop.Probe(ctx, 10*time.Millisecond, func(c *rig.Conn) {
-				latencies.Time(func() { c.Must(http.StatusCreated, buyers[next.Add(1)].Token, route, "") })
+				began := time.Now()
+				c.Must(http.StatusCreated, buyers[next.Add(1)].Token, route, "")
+				if began.After(from) {
+					latencies.Add(time.Since(began))
+				}
 			})
 		})
 		return latencies.Result(lasts)
 	}
 	for range b.Rounds() {
-		calm := sell()
+		calm := sell(time.Now().Add(leadIn))
+		began := time.Now().Add(leadIn)
 		var wave sync.WaitGroup
 		var admitted atomic.Int64
 		wave.Go(func() {
-			began := time.Now()
 			// There are more connections than logins may wait, so that the wave keeps its pace.
 			shop.Flows(logins, 640, func(c *rig.Conn, i int) {
 				time.Sleep(time.Until(began.Add(lasts * time.Duration(i) / time.Duration(logins))))
@@ -114,12 +120,12 @@ func loginWave(b *rig.B) {
 				}
 			})
 		})
-		during := sell()
-		wave.Wait()
+		during := sell(began)
 		name := rig.Number(float64(logins)) + " logins"
 		b.Record(calm.Latency("A steady sale: a claim", rig.Target{}))
 		b.Record(during.Latency("A steady sale: a claim during "+name, rig.Target{}))
 		b.Record(rig.Figure{Name: "A steady sale: p99 during the logins, against before", Value: float64(during.P99) / float64(calm.P99), Unit: "×", Target: rig.Target{Under: 2}})
+		wave.Wait()
 		b.Record(rig.Figure{Name: "Of those " + name + ", signed in rather than told to retry", Value: float64(admitted.Load())})
 	}
 }
