@@ -156,7 +156,7 @@ func (k *Keeper) saleAt(ctx context.Context, starts, ends time.Time) (sale.Sale,
 		ends = ends.Add(time.Millisecond)
 	}
 	return k.shop.Checkout.CreateSale(ctx, title, sale.Terms{
-		StartsAt: starts, EndsAt: ends, PayWithinSeconds: 900, Guard: sale.GuardNone, Mode: sale.ModeRace, Resell: true,
+		StartsAt: starts, EndsAt: ends, PayWithinSeconds: 900, Guard: sale.GuardCaptcha, Mode: sale.ModeRace, Resell: true,
 	})
 }
 

@@ -45,6 +45,14 @@ export class Captcha {
     }
   }
 
+  get shown() {
+    return this.#dialog.open;
+  }
+
+  delayed() {
+    say(this.#alert, t("captcha.wait"));
+  }
+
   failed() {
     say(this.#alert, t("captcha.wrong"));
   }

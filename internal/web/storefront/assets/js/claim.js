@@ -1,9 +1,10 @@
 // One attempt to buy an offer, from the click to the order.
 
-import { Problem, api, persist, sleep } from "./lib/api.js";
+import { Problem, api, persist, send, sleep } from "./lib/api.js";
+import { claimURL } from "./ticket.js";
 
 /** @typedef {{id: string, status: "queued" | "won" | "lost", order_id?: string, code?: string}} Claim */
-/** @typedef {(stage: "sending" | "queued" | "retrying") => void} Progress */
+/** @typedef {(stage: "sending" | "gate" | "queued" | "retrying") => void} Progress */
 
 /**
  * @typedef {object} Attempt
@@ -24,17 +25,16 @@ export const unfinished = (attempt) => JSON.parse(sessionStorage.getItem(slot(at
 
 /**
  * Returns the id of the order that was won, or throws the Problem that says why not.
- * Until the answer is final, every try carries one key, even after a reload, and so is one claim.
+ * Until the answer is final, every try carries one key to one URL, even after a reload, and so is one claim.
  * @param {Attempt} attempt
  * @param {Progress} progress
  * @returns {Promise<string>}
  */
 export async function claim(attempt, progress) {
   const fresh = { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), quantity: attempt.quantity };
-  const { key, quantity } = JSON.parse(sessionStorage.getItem(slot(attempt)) ?? "null") ?? fresh;
-  const url = `/offers/${attempt.offer}/claims`;
+  const { key, quantity, url } = JSON.parse(sessionStorage.getItem(slot(attempt)) ?? "null") ?? { ...fresh, url: await claimURL(attempt, progress) };
 
-  sessionStorage.setItem(slot(attempt), JSON.stringify({ key, quantity }));
+  sessionStorage.setItem(slot(attempt), JSON.stringify({ key, quantity, url }));
   try {
     progress("sending");
     const order = await follow(await submit(url, key, quantity, progress), progress);
@@ -55,7 +55,7 @@ export async function claim(attempt, progress) {
  */
 async function submit(url, key, quantity, progress) {
   try {
-    return await persist(() => api("POST", url, { quantity }, { "Idempotency-Key": key }), () => progress("retrying"));
+    return await persist(() => send("POST", url, { quantity }, { "Idempotency-Key": key }), () => progress("retrying"));
   } catch (error) {
     // The buyer's limit is taken by a claim that is still in the queue.
     if (error instanceof Problem && error.body.claim_id) return { id: error.body.claim_id, status: "queued" };

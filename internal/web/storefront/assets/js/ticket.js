@@ -12,8 +12,10 @@ import { Problem, api, backoffMs, persist, refused, sleep } from "./lib/api.js";
 export async function claimURL({ offer, guard }, progress) {
   if (guard === "none") return `/api/v1/offers/${offer}/claims`;
   const maxWaits = 16;
+  const onWait = () => (captcha?.shown ? captcha.delayed() : progress("retrying"));
   /** @type {(path: string, body?: object) => Promise<any>} */
-  const ask = (path, body) => persist(() => api("POST", `/offers/${offer}/${path}`, body), () => progress("retrying"));
+  const ask = (path, body) => persist(() => api("POST", `/offers/${offer}/${path}`, body), onWait);
+  /** @type {Captcha | undefined} */
   const captcha = guard === "captcha" ? new Captcha((query) => ask(`captchas${query}`)) : undefined;
   try {
     for (let waits = 0; ; ) {
