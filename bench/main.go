@@ -46,6 +46,7 @@ func scenarios() []rig.Scenario {
 	return []rig.Scenario{
 		{Name: "embedded-orders", Run: embeddedOrders},
 		{Name: "embedded-refusals", Run: embeddedRefusals},
+		{Name: "cached-reads", Run: cachedReads},
 		{Name: "batch-of-one", Run: batchOfOne},
 		{Name: "cluster-orders", Run: clusterOrders},
 		{Name: "cluster-refusals", Run: clusterRefusals},
