@@ -3,8 +3,10 @@ package checkout
 import (
 	"context"
 
+	"flashmall/internal/db"
 	"flashmall/internal/id"
 	"flashmall/internal/order"
+	"flashmall/internal/reward"
 	"flashmall/internal/stock"
 )
 
@@ -51,10 +53,24 @@ func (s *Service) SweepLapsed(ctx context.Context) (bool, error) {
 // cancel releases what the still unpaid among the locked orders hold.
 func (b *books) cancel(ctx context.Context, locked []order.Order, why order.Reason) error {
 	cancelled, err := order.Advance(ctx, b.tx, locked, order.Cancelled, why)
+	if err != nil {
+		return err
+	}
+	var returns []reward.PointEntry
 	for _, o := range cancelled {
 		b.moveLines(o, stock.Held, b.homeOf(o), "cancelled")
+		if points := o.Breakdown().Points; points > 0 {
+			returns = append(returns, reward.PointEntry{Buyer: o.Buyer, Order: o.ID, Kind: reward.Returned, Delta: points})
+		}
 	}
-	return err
+	if err := returnCoupons(ctx, b.tx, cancelled...); err != nil {
+		return err
+	}
+	return reward.Post(ctx, b.tx, returns...)
+}
+
+func returnCoupons(ctx context.Context, tx *db.Tx, undone ...order.Order) error {
+	return reward.ReturnCoupons(ctx, tx, distinct(undone, func(o order.Order) id.HeldCoupon { return o.Coupon }))
 }
 
 // homeOf is where a locked order's units go when they come back.

@@ -1,25 +1,31 @@
 // Package checkout holds the transactions that span capabilities: stocking,
-// offering, claiming, cancelling and paying.
+// offering, claiming, placing, cancelling, paying, shipping and refunding.
 //
-// Each locks offers first, then SKUs, buyers, orders and coupons, each in id
-// order. Each moves units through one set of books, so the counts and the
-// ledger change together, and reports the offers that it changed.
+// Each locks offers first, then SKUs, buyers, orders, coupons and last points,
+// each in id order. Each moves units through one set of books, so the counts
+// and the ledger change together, and reports the offers that it changed.
 package checkout
 
 import (
 	"context"
 	"log/slog"
 
+	"flashmall/internal/cart"
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
 	"flashmall/internal/payment"
 	"flashmall/internal/sale"
+	"flashmall/internal/sign"
 )
 
 // Service runs the transactions.
 type Service struct {
-	DB        *db.DB
-	Catalog   *catalog.Catalog
+	DB      *db.DB
+	Catalog *catalog.Catalog
+	Terms   Terms
+	Carts   *cart.Store
+	// Tokens seals checkout tokens.
+	Tokens    *sign.Key
 	Providers payment.Providers
 	Log       *slog.Logger
 	// OffersChanged hears of each commit that changed offers, before its caller does.

@@ -2,6 +2,8 @@ package checkout
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"flashmall/internal/account"
 	"flashmall/internal/catalog"
@@ -29,10 +31,24 @@ func ownedBy(by id.Buyer, orders []order.Order, err error) (order.Order, error) 
 // OrderView is an order with all that belongs to it.
 type OrderView struct {
 	order.Order
-	Picture  string           `json:"picture,omitempty" doc:"The URL of the first line's cover."`
-	Address  *order.Address   `json:"address,omitempty"`
-	Refunded money.Amount     `json:"refunded" doc:"The amount sent back."`
-	Refunds  []payment.Refund `json:"refunds,omitempty"`
+	order.Breakdown
+	order.Progress
+	Lines      []LineView       `json:"lines"`
+	Picture    string           `json:"picture,omitempty" doc:"The URL of the first line's cover."`
+	Address    *order.Address   `json:"address,omitempty"`
+	Refunded   money.Amount     `json:"refunded" doc:"The amount sent back."`
+	Refunds    []payment.Refund `json:"refunds,omitempty"`
+	Refundable bool             `json:"refundable" doc:"The buyer may ask for a refund now."`
+}
+
+// LineView is a line with all that a page shows of it.
+type LineView struct {
+	order.Line
+	Product       id.Product   `json:"product_id"`
+	Picture       string       `json:"picture,omitempty"`
+	Paid          money.Amount `json:"total" doc:"What the line costs after its discount and points."`
+	Shipped       bool         `json:"shipped"`
+	RefundedUnits int          `json:"refunded_quantity"`
 }
 
 // Order reads one order, for its buyer or for Operator.
@@ -64,12 +80,24 @@ func (s *Service) view(ctx context.Context, orders []order.Order) ([]OrderView, 
 	if err != nil {
 		return nil, err
 	}
-	items, err := catalog.Items(ctx, s.DB, distinct(orders, func(o order.Order) id.SKU { return o.Lines[0].SKU })...)
+	progress, err := order.ProgressOf(ctx, s.DB, orders...)
+	if err != nil {
+		return nil, err
+	}
+	items, err := s.itemsOf(ctx, orders)
 	if err != nil {
 		return nil, err
 	}
 	views := db.Keys(orders, func(o order.Order) OrderView {
-		return OrderView{Order: o, Picture: items[o.Lines[0].SKU].Cover(), Address: addresses[o.ID]}
+		p, refunded := progress[o.ID], progress[o.ID].RefundedUnits()
+		lines := db.Keys(o.Lines, func(l order.Line) LineView {
+			item := items[l.SKU]
+			return LineView{Line: l, Product: item.Product.ID, Picture: item.Cover(), Paid: l.Net(), Shipped: p.HasShipped(l.Merchant), RefundedUnits: refunded[l.SKU]}
+		})
+		return OrderView{
+			Order: o, Breakdown: o.Breakdown(), Progress: p, Lines: lines, Picture: lines[0].Picture, Address: addresses[o.ID],
+			Refundable: s.Terms.buyerRefusal(o, p, s.DB.Now()) == nil,
+		}
 	})
 	byID := db.ByKey(views, func(v OrderView) id.Order { return v.ID })
 	for _, refund := range refunds {
@@ -82,27 +110,49 @@ func (s *Service) view(ctx context.Context, orders []order.Order) ([]OrderView, 
 	return views, nil
 }
 
+// itemsOf reads what orders are for. A page of them may name more SKUs than one query takes.
+func (s *Service) itemsOf(ctx context.Context, orders []order.Order) (map[id.SKU]catalog.Item, error) {
+	lines := slices.Concat(db.Keys(orders, func(o order.Order) []order.Line { return o.Lines })...)
+	items := map[id.SKU]catalog.Item{}
+	for chunk := range slices.Chunk(distinct(lines, func(l order.Line) id.SKU { return l.SKU }), 1024) {
+		some, err := s.Catalog.Items(ctx, chunk...)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(items, some)
+	}
+	return items, nil
+}
+
 // SetAddress copies one of the buyer's addresses onto their unpaid order.
 func (s *Service) SetAddress(ctx context.Context, by id.Buyer, target id.Order, address id.Address) error {
 	return s.DB.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
 		if _, err := lockUnpaid(ctx, tx, by, target); err != nil {
 			return err
 		}
-		a, err := account.GetAddress(ctx, tx, by, address)
-		if err != nil {
-			return err
-		}
-		return order.SetAddress(ctx, tx, target, order.Address(a.Place))
+		return copyAddress(ctx, tx, by, target, address)
 	})
 }
 
-// lockUnpaid locks the order alone, for a change that moves no units.
-func lockUnpaid(ctx context.Context, tx *db.Tx, by id.Buyer, target id.Order) (order.Order, error) {
+func copyAddress(ctx context.Context, tx *db.Tx, by id.Buyer, target id.Order, address id.Address) error {
+	a, err := account.GetAddress(ctx, tx, by, address)
+	if err != nil {
+		return err
+	}
+	return order.SetAddress(ctx, tx, target, order.Address(a.Place))
+}
+
+// lockOwned locks the order alone, for a change that moves no units.
+func lockOwned(ctx context.Context, tx *db.Tx, by id.Buyer, target id.Order) (order.Order, error) {
 	orders, err := order.Find(ctx, tx, target)
 	if _, err := ownedBy(by, orders, err); err != nil {
 		return order.Order{}, err
 	}
-	o, err := db.First(order.Lock(ctx, tx, orders))
+	return db.First(order.Lock(ctx, tx, orders))
+}
+
+func lockUnpaid(ctx context.Context, tx *db.Tx, by id.Buyer, target id.Order) (order.Order, error) {
+	o, err := lockOwned(ctx, tx, by, target)
 	if err == nil && (o.Status != order.Unpaid || !tx.Now().Before(o.DueAt)) {
 		return order.Order{}, order.ErrNotUnpaid
 	}

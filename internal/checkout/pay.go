@@ -10,6 +10,7 @@ import (
 	"flashmall/internal/id"
 	"flashmall/internal/order"
 	"flashmall/internal/payment"
+	"flashmall/internal/reward"
 	"flashmall/internal/stock"
 )
 
@@ -62,18 +63,26 @@ func (s *Service) Settle(ctx context.Context, paid id.Payment, reference string)
 	}
 	var owed payment.Refund
 	_, err = s.write(ctx, func(ctx context.Context, b *books) (err error) {
-		owed, err = b.settle(ctx, p, reference)
+		owed, err = s.settle(ctx, b, p, reference)
 		return err
 	})
-	if err == nil && owed.ID != 0 {
-		if err := s.Providers.Send(ctx, s.DB, owed); err != nil {
-			s.Log.WarnContext(ctx, "a refund will be tried again", "error", err)
-		}
+	if err == nil {
+		s.sendBack(ctx, owed)
 	}
 	return p, err
 }
 
-func (b *books) settle(ctx context.Context, p payment.Payment, reference string) (payment.Refund, error) {
+// sendBack tries a refund, if there is one, without waiting for the sweep.
+func (s *Service) sendBack(ctx context.Context, owed payment.Refund) {
+	if owed.ID == 0 {
+		return
+	}
+	if err := s.Providers.Send(ctx, s.DB, owed); err != nil {
+		s.Log.WarnContext(ctx, "a refund will be tried again", "error", err)
+	}
+}
+
+func (s *Service) settle(ctx context.Context, b *books, p payment.Payment, reference string) (payment.Refund, error) {
 	o, err := db.First(b.lockOrders(ctx, p.Order))
 	if err != nil {
 		return payment.Refund{}, err
@@ -84,7 +93,7 @@ func (b *books) settle(ctx context.Context, p payment.Payment, reference string)
 	}
 	switch o.Status {
 	case order.Unpaid:
-		return payment.Refund{}, b.markPaid(ctx, o)
+		return payment.Refund{}, s.markPaid(ctx, b, o)
 	case order.Cancelled:
 		return payment.Owe(ctx, b.tx, p, p.Amount, payment.Late)
 	default:
@@ -92,12 +101,20 @@ func (b *books) settle(ctx context.Context, p payment.Payment, reference string)
 	}
 }
 
-func (b *books) markPaid(ctx context.Context, locked order.Order) error {
-	paid, err := order.Advance(ctx, b.tx, []order.Order{locked}, order.Paid, "")
-	for _, o := range paid {
-		b.moveLines(o, stock.Held, stock.Sold, "paid")
+// markPaid sells a locked, unpaid order's units, and awards its points.
+func (s *Service) markPaid(ctx context.Context, b *books, o order.Order) error {
+	if _, err := order.Advance(ctx, b.tx, []order.Order{o}, order.Paid, ""); err != nil {
+		return err
 	}
-	return err
+	b.moveLines(o, stock.Held, stock.Sold, "paid")
+	earned := s.Terms.pointsFor(o.Total - o.Shipping)
+	if earned == 0 {
+		return nil
+	}
+	if err := order.SetPointsEarned(ctx, b.tx, o.ID, earned); err != nil {
+		return err
+	}
+	return reward.Post(ctx, b.tx, reward.PointEntry{Buyer: o.Buyer, Order: o.ID, Kind: reward.Earned, Delta: earned})
 }
 
 // CountSales is the outbox handler that adds paid orders to their SKUs' sales counts.

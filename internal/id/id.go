@@ -14,18 +14,22 @@ type ID[K any] int64
 
 // The kinds of record.
 type (
-	Address  = ID[struct{ address struct{} }]
-	Brand    = ID[struct{ brand struct{} }]
-	Buyer    = ID[struct{ buyer struct{} }]
-	Category = ID[struct{ category struct{} }]
-	Merchant = ID[struct{ merchant struct{} }]
-	Offer    = ID[struct{ offer struct{} }]
-	Order    = ID[struct{ order struct{} }]
-	Payment  = ID[struct{ payment struct{} }]
-	Product  = ID[struct{ product struct{} }]
-	Refund   = ID[struct{ refund struct{} }]
-	Sale     = ID[struct{ sale struct{} }]
-	SKU      = ID[struct{ sku struct{} }]
+	Address       = ID[struct{ address struct{} }]
+	Brand         = ID[struct{ brand struct{} }]
+	Buyer         = ID[struct{ buyer struct{} }]
+	Cart          = ID[struct{ cart struct{} }]
+	Category      = ID[struct{ category struct{} }]
+	Coupon        = ID[struct{ coupon struct{} }]
+	HeldCoupon    = ID[struct{ heldCoupon struct{} }]
+	Merchant      = ID[struct{ merchant struct{} }]
+	Offer         = ID[struct{ offer struct{} }]
+	Order         = ID[struct{ order struct{} }]
+	Payment       = ID[struct{ payment struct{} }]
+	Product       = ID[struct{ product struct{} }]
+	Refund        = ID[struct{ refund struct{} }]
+	RefundRequest = ID[struct{ refundRequest struct{} }]
+	Sale          = ID[struct{ sale struct{} }]
+	SKU           = ID[struct{ sku struct{} }]
 )
 
 // ErrMalformed reports text that is not an id.

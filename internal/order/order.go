@@ -1,4 +1,5 @@
-// Package order keeps orders, their lines, and the claims that did not become one.
+// Package order keeps orders with their lines, shipments and refund requests,
+// and the claims that did not become one.
 //
 // An order's status changes only through Advance, along the arrows of one state
 // machine. Cancelled and refunded are final.
@@ -25,9 +26,13 @@ type Order struct {
 	Total     money.Amount `json:"total"`
 	Lines     []Line       `json:"lines"`
 	CreatedAt time.Time    `json:"created_at"`
-	DueAt     time.Time    `json:"due_at,omitzero" doc:"When an unpaid order lapses."`
+	DueAt     time.Time    `json:"due_at,omitzero" doc:"When an unpaid order lapses, or a shipped one counts as received."`
 	PaidAt    time.Time    `json:"paid_at,omitzero"`
 	ClosedAt  time.Time    `json:"closed_at,omitzero"`
+
+	Shipping     money.Amount  `json:"shipping"`
+	Coupon       id.HeldCoupon `json:"coupon_id,omitzero"`
+	PointsEarned money.Points  `json:"points_earned"`
 }
 
 // Line is some units of one SKU, as they were named and priced when ordered.
@@ -37,6 +42,8 @@ type Line struct {
 	Title    string       `json:"title"`
 	Quantity int          `json:"quantity"`
 	Price    money.Amount `json:"price"`
+	Discount money.Amount `json:"discount" doc:"The line's share of the coupon."`
+	Points   money.Points `json:"points" doc:"The line's share of the points spent."`
 }
 
 // Key is the order's id, for db.Keys and its like.

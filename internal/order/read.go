@@ -9,10 +9,15 @@ import (
 	"flashmall/internal/id"
 )
 
-const selectOrders = `SELECT id, buyer_id, offer_id, status, reason, total, created_at, due_at, paid_at, closed_at FROM orders `
+const selectOrders = `
+	SELECT id, buyer_id, offer_id, status, reason, total, created_at, due_at, paid_at, closed_at, shipping, coupon_id, points_earned
+	FROM orders `
 
 func (o *Order) fields() []any {
-	return []any{&o.ID, &o.Buyer, &o.Offer, &o.Status, &o.Reason, &o.Total, &o.CreatedAt, &o.DueAt, &o.PaidAt, &o.ClosedAt}
+	return []any{
+		&o.ID, &o.Buyer, &o.Offer, &o.Status, &o.Reason, &o.Total, &o.CreatedAt, &o.DueAt, &o.PaidAt, &o.ClosedAt,
+		&o.Shipping, &o.Coupon, &o.PointsEarned,
+	}
 }
 
 // Find reads those of the orders that exist.
@@ -36,8 +41,9 @@ func Lock(ctx context.Context, tx *db.Tx, orders []Order) ([]Order, error) {
 
 // Filter narrows a list of orders. A zero field matches all.
 type Filter struct {
-	Buyer id.Buyer
-	Offer id.Offer
+	Buyer  id.Buyer
+	Offer  id.Offer
+	Status Status
 }
 
 // List lists orders, newest first.
@@ -48,6 +54,9 @@ func List(ctx context.Context, q db.Querier, filter Filter, page db.Page) (db.Li
 	}
 	if filter.Buyer != 0 {
 		index, where, args = q.UseIndex("orders_by_buyer"), where+` AND buyer_id = ?`, append(args, filter.Buyer)
+	}
+	if filter.Status != "" {
+		where, args = where+` AND status = ?`, append(args, filter.Status)
 	}
 	orders, err := read(ctx, q, index+where+` ORDER BY id DESC LIMIT ?`, append(args, page.Fetch())...)
 	return db.Cut(page, orders, Key), err
@@ -71,12 +80,12 @@ func read(ctx context.Context, q db.Querier, clauses string, args ...any) ([]Ord
 	err = db.Each(ctx, q, func(row db.Row) error {
 		var order id.Order
 		var l Line
-		if err := row.Scan(&order, &l.SKU, &l.Merchant, &l.Title, &l.Quantity, &l.Price); err != nil {
+		if err := row.Scan(&order, &l.SKU, &l.Merchant, &l.Title, &l.Quantity, &l.Price, &l.Discount, &l.Points); err != nil {
 			return err
 		}
 		byID[order].Lines = append(byID[order].Lines, l)
 		return nil
-	}, `SELECT order_id, sku_id, merchant_id, title, quantity, price FROM order_lines WHERE order_id IN (?) ORDER BY order_id, sku_id`,
+	}, `SELECT order_id, sku_id, merchant_id, title, quantity, price, discount, points FROM order_lines WHERE order_id IN (?) ORDER BY order_id, sku_id`,
 		db.In(db.Keys(orders, Key)))
 	if err != nil {
 		return nil, fmt.Errorf("read order lines: %w", err)

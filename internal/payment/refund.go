@@ -27,6 +27,8 @@ const (
 	Late Reason = "late"
 	// Repeated money came for an order that was already paid.
 	Repeated Reason = "repeated"
+	// Goods money goes back for units of a paid order.
+	Goods Reason = "goods"
 )
 
 // Refund is money owed back on one payment.
@@ -35,7 +37,7 @@ type Refund struct {
 	Payment  id.Payment   `json:"payment_id"`
 	Order    id.Order     `json:"-"`
 	Amount   money.Amount `json:"amount"`
-	Reason   Reason       `json:"reason"`
+	Reason   Reason       `json:"reason" enum:"late,repeated,goods"`
 	Attempts int          `json:"-"`
 	MadeAt   time.Time    `json:"made_at,omitzero" doc:"Absent while the refund is still owed."`
 }
@@ -55,6 +57,17 @@ func Owe(ctx context.Context, tx *db.Tx, p Payment, amount money.Amount, why Rea
 		return Refund{}, fmt.Errorf("owe a refund of payment %s: %w", p.ID, err)
 	}
 	return r, nil
+}
+
+// OweForGoods is Owe on the payment that paid a locked order, as against those that came on top of it.
+func OweForGoods(ctx context.Context, tx *db.Tx, order id.Order, amount money.Amount) (Refund, error) {
+	paid, err := db.Value[id.Payment](ctx, tx, `
+		SELECT id FROM payments WHERE order_id = ? AND captured_at IS NOT NULL
+		AND id NOT IN (SELECT payment_id FROM refunds WHERE order_id = ? AND reason <> ?)`, order, order, Goods)
+	if err != nil {
+		return Refund{}, fmt.Errorf("find the payment of order %s: %w", order, err)
+	}
+	return Owe(ctx, tx, Payment{ID: paid, Order: order}, amount, Goods)
 }
 
 // RefundsOf reads the refunds of orders, made or owed.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"flashmall/internal/blob"
+	"flashmall/internal/checkout"
 	"flashmall/internal/guard"
 	"flashmall/internal/payment"
 )
@@ -26,6 +27,7 @@ type Settings struct {
 	PublicURL string   `placeholder:"URL" help:"Where buyers reach the shop, such as https://shop.example.com. By default, the host of each request."`
 	Role      Role     `default:"all" enum:"all,sale,shop,worker" help:"The part of a cluster's work to do: sale (offers and claims), shop (all other routes), worker (order writers and sweeps) or all."`
 
+	Terms checkout.Terms `embed:""`
 	Guard guard.Settings `embed:""`
 	Pages PageSettings   `embed:""`
 	S3    blob.S3        `embed:""`
@@ -38,6 +40,9 @@ type Settings struct {
 
 // Check reports the first setting that cannot work.
 func (s *Settings) Check() error {
+	if err := s.Terms.Check(); err != nil {
+		return err
+	}
 	for _, name := range s.Payments {
 		if name != payment.SandboxName {
 			return fmt.Errorf("--payments: there is no provider %q", name)

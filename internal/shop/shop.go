@@ -16,6 +16,7 @@ import (
 
 	"flashmall/internal/account"
 	"flashmall/internal/cache"
+	"flashmall/internal/cart"
 	"flashmall/internal/catalog"
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
@@ -88,8 +89,12 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	}
 	s.Catalog = catalog.New(database, s.Caches)
 	s.watchHotKeys()
-	s.Checkout = &checkout.Service{DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed}
+	s.Checkout = &checkout.Service{
+		DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed,
+		Terms: settings.Terms, Carts: cart.NewStore(database, s.Caches, secret), Tokens: secret.Key("checkout"),
+	}
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
+	order.RefundApproved.Handle(s.Outbox, checkout.UncountSales)
 	return s, nil
 }
 

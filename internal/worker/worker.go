@@ -42,6 +42,8 @@ func Sweeps(s *shop.Shop) []Job {
 	refunds := func(ctx context.Context) (bool, error) { return s.Checkout.Providers.SweepRefunds(ctx, s.DB) }
 	return []Job{
 		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
+		{"receive shipped orders", 5 * time.Second, s.Checkout.SweepReceived},
+		{"prune guest carts", 10 * time.Minute, s.Checkout.Carts.Prune},
 		{"close ended offers", 500 * time.Millisecond, s.SweepEnded},
 		{"send refunds", time.Second, refunds},
 		{"relay the outbox", 200 * time.Millisecond, s.Outbox.Sweep},

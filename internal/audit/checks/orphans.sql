@@ -9,3 +9,9 @@ UNION ALL
 SELECT 'offer', o.offer_id, 'orders' FROM orders o LEFT JOIN offers f ON f.id = o.offer_id WHERE o.offer_id <> 0 AND f.id IS NULL
 UNION ALL
 SELECT 'sku', s.id, 'stock' FROM stock s LEFT JOIN skus k ON k.id = s.id WHERE k.id IS NULL
+UNION ALL
+SELECT 'order', s.order_id, 'shipments' FROM shipments s LEFT JOIN orders o ON o.id = s.order_id WHERE o.id IS NULL
+UNION ALL
+SELECT 'refund_request', l.request_id, 'refund_lines' FROM refund_lines l LEFT JOIN refund_requests r ON r.id = l.request_id WHERE r.id IS NULL
+UNION ALL
+SELECT 'coupon', h.coupon_id, 'held_coupons' FROM held_coupons h LEFT JOIN coupons c ON c.id = h.coupon_id WHERE c.id IS NULL

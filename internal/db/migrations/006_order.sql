@@ -1,5 +1,5 @@
 -- A flash order is also its winning claim: (offer_id, buyer_id, claim_key).
--- Other orders have offer_id 0.
+-- Other orders have offer_id 0, and the key of their checkout token.
 CREATE TABLE orders (
 	id         {{key}},
 	buyer_id   BIGINT NOT NULL,
@@ -12,7 +12,11 @@ CREATE TABLE orders (
 	due_at     BIGINT, -- When the order leaves its status by itself, if ever.
 	reason     VARCHAR(16) NOT NULL DEFAULT '',
 	paid_at    BIGINT,
-	closed_at  BIGINT
+	closed_at  BIGINT,
+
+	shipping      BIGINT NOT NULL DEFAULT 0,
+	coupon_id     BIGINT NOT NULL DEFAULT 0, -- In held_coupons.
+	points_earned BIGINT NOT NULL DEFAULT 0
 ) {{table}};
 CREATE INDEX orders_by_buyer ON orders (buyer_id, offer_id);
 CREATE INDEX orders_by_offer ON orders (offer_id, id);
@@ -25,6 +29,8 @@ CREATE TABLE order_lines (
 	title       VARCHAR(255) NOT NULL,
 	quantity    INT NOT NULL,
 	price       BIGINT NOT NULL,
+	discount    BIGINT NOT NULL DEFAULT 0, -- The line's share of the coupon,
+	points      BIGINT NOT NULL DEFAULT 0, -- and of the points spent.
 	PRIMARY KEY (order_id, sku_id)
 ) {{clustered}};
 

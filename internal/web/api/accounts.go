@@ -7,6 +7,7 @@ import (
 	"flashmall/internal/account"
 	"flashmall/internal/db"
 	"flashmall/internal/id"
+	"flashmall/internal/reward"
 	"flashmall/internal/web/caller"
 )
 
@@ -26,14 +27,14 @@ type credentials struct {
 	Password string `json:"password" doc:"From 8 to 256 characters."`
 }
 
-func (a *API) register(ctx context.Context, in *body[credentials]) (account.Login, error) {
+func (a *API) register(ctx context.Context, in *guestBody[credentials]) (account.Login, error) {
 	login, err := a.shop.Accounts.Register(ctx, in.Body.Email, in.Body.Password)
-	return a.signIn(ctx, login, err)
+	return a.signIn(ctx, in.GuestCart, login, err)
 }
 
-func (a *API) logIn(ctx context.Context, in *body[credentials]) (account.Login, error) {
+func (a *API) logIn(ctx context.Context, in *guestBody[credentials]) (account.Login, error) {
 	login, err := a.shop.LogIn(ctx, caller.From(ctx).Address, in.Body.Email, in.Body.Password)
-	return a.signIn(ctx, login, err)
+	return a.signIn(ctx, in.GuestCart, login, err)
 }
 
 type passwordChange struct {
@@ -43,13 +44,14 @@ type passwordChange struct {
 
 func (a *API) changePassword(ctx context.Context, in *body[passwordChange]) (account.Login, error) {
 	login, err := a.shop.ChangePassword(ctx, buyerOf(ctx), in.Body.Current, in.Body.New)
-	return a.signIn(ctx, login, err)
+	return a.signIn(ctx, GuestCart{}, login, err)
 }
 
 // signIn is the last step of every way in.
-func (a *API) signIn(ctx context.Context, login account.Login, err error) (account.Login, error) {
+func (a *API) signIn(ctx context.Context, guest GuestCart, login account.Login, err error) (account.Login, error) {
 	if err == nil {
 		caller.From(ctx).SignIn(login.Token)
+		a.mergeCart(ctx, guest, login.Buyer)
 	}
 	return login, err
 }
@@ -66,11 +68,16 @@ func (a *API) logOut(ctx context.Context, _ *struct{}) error {
 type me struct {
 	ID    id.Buyer `json:"id"`
 	Email string   `json:"email,omitempty"`
+	reward.Balance
 }
 
 func (a *API) me(ctx context.Context, _ *struct{}) (me, error) {
 	email, err := account.Email(ctx, a.shop.DB, buyerOf(ctx))
-	return me{ID: buyerOf(ctx), Email: email}, err
+	if err != nil {
+		return me{}, err
+	}
+	balance, err := reward.BalanceOf(ctx, a.shop.DB, buyerOf(ctx))
+	return me{ID: buyerOf(ctx), Email: email, Balance: balance}, err
 }
 
 type externalIDs struct {

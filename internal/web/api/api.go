@@ -39,6 +39,12 @@ func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a.guardRoutes()
 	a.orderRoutes()
 	a.paymentRoutes()
+	a.cartRoutes()
+	a.checkoutRoutes()
+	a.couponRoutes()
+	a.pointRoutes()
+	a.shippingRoutes()
+	a.refundRoutes()
 	a.hotKeyRoutes()
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
 		problem.Of(fault.ErrNotFound.Saying("there is no such route; /openapi.json lists them")).Write(w)

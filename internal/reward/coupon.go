@@ -1,0 +1,116 @@
+// Package reward keeps coupons and loyalty points.
+//
+// No coupon is claimed past its supply or its limit per buyer, and a buyer's
+// copy is spent on one order at a time. Every change of points is an entry in
+// a ledger, and no balance is ever negative.
+package reward
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"flashmall/internal/db"
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
+	"flashmall/internal/money"
+)
+
+const (
+	maxSupply   = 1_000_000_000
+	maxPerBuyer = 100
+)
+
+// Terms are what a coupon gives, and when.
+type Terms struct {
+	Title     string       `json:"title"`
+	AmountOff money.Amount `json:"amount_off"`
+	MinSpend  money.Amount `json:"min_spend" required:"false" doc:"The least that the goods must cost, before any discount."`
+	StartsAt  time.Time    `json:"starts_at" required:"false" doc:"When it can first be spent; at once by default."`
+	EndsAt    time.Time    `json:"ends_at,omitzero" doc:"When it can no longer be claimed or spent; never by default."`
+}
+
+const termColumns = "title, amount_off, min_spend, starts_at, ends_at"
+
+func (t *Terms) fields() []any {
+	return []any{&t.Title, &t.AmountOff, &t.MinSpend, &t.StartsAt, &t.EndsAt}
+}
+
+func (t *Terms) ended(now time.Time) bool { return !t.EndsAt.IsZero() && !now.Before(t.EndsAt) }
+
+// Coupon is a supply of discounts that buyers can claim.
+type Coupon struct {
+	ID id.Coupon `json:"id"`
+	Terms
+	LimitPerBuyer int `json:"limit_per_buyer"`
+	Supply        int `json:"supply"`
+	Claimed       int `json:"claimed"`
+}
+
+const (
+	couponColumns = termColumns + ", id, limit_per_buyer, supply, claimed"
+	selectCoupons = `SELECT ` + couponColumns + ` FROM coupons `
+)
+
+func (c *Coupon) fields() []any {
+	return append(c.Terms.fields(), &c.ID, &c.LimitPerBuyer, &c.Supply, &c.Claimed)
+}
+
+func (c *Coupon) check(now time.Time) error {
+	if c.ended(now) || c.ended(c.StartsAt) {
+		return fault.Invalid("ends_at", "must be in the future, and after starts_at")
+	}
+	return cmp.Or(
+		fault.Text("title", c.Title, 100),
+		fault.Range("amount_off", c.AmountOff, 1, money.MaxPrice),
+		fault.Range("min_spend", c.MinSpend, 0, money.MaxPrice),
+		fault.Range("supply", c.Supply, 1, maxSupply),
+		fault.Range("limit_per_buyer", c.LimitPerBuyer, 1, maxPerBuyer),
+	)
+}
+
+// CreateCoupon adds a coupon, which can be claimed at once.
+func CreateCoupon(ctx context.Context, database *db.DB, c Coupon) (Coupon, error) {
+	if c.StartsAt.IsZero() {
+		c.StartsAt = database.Now()
+	}
+	if err := c.check(database.Now()); err != nil {
+		return Coupon{}, err
+	}
+	return db.Writing(ctx, database, func(ctx context.Context, tx *db.Tx) (Coupon, error) {
+		c.ID = id.Coupon(tx.NewID())
+		err := tx.Insert(ctx, "coupons ("+couponColumns+")",
+			c.Title, c.AmountOff, c.MinSpend, c.StartsAt, c.EndsAt, c.ID, c.LimitPerBuyer, c.Supply, 0)
+		if err != nil {
+			return Coupon{}, fmt.Errorf("add coupon: %w", err)
+		}
+		return c, nil
+	})
+}
+
+// CloseCoupon gives out no more of a coupon. The copies already claimed stay good.
+func CloseCoupon(ctx context.Context, database *db.DB, coupon id.Coupon) (Coupon, error) {
+	return db.Writing(ctx, database, func(ctx context.Context, tx *db.Tx) (Coupon, error) {
+		if err := tx.Exec(ctx, `UPDATE coupons SET supply = claimed WHERE id = ?`, coupon); err != nil {
+			return Coupon{}, fmt.Errorf("close coupon %s: %w", coupon, err)
+		}
+		return db.One(ctx, tx, (*Coupon).fields, selectCoupons+`WHERE id = ?`, coupon)
+	})
+}
+
+// Coupons lists all coupons, newest first.
+func Coupons(ctx context.Context, q db.Querier, page db.Page) (db.List[Coupon], error) {
+	return listCoupons(ctx, q, page, "")
+}
+
+// Claimable lists the coupons that have copies left and have not ended, newest first.
+func Claimable(ctx context.Context, q db.Querier, now time.Time, page db.Page) (db.List[Coupon], error) {
+	return listCoupons(ctx, q, page, `claimed < supply AND (ends_at IS NULL OR ends_at > ?) AND `, now)
+}
+
+func listCoupons(ctx context.Context, q db.Querier, page db.Page, where string, args ...any) (db.List[Coupon], error) {
+	coupons, err := db.All(ctx, q, (*Coupon).fields, selectCoupons+`WHERE `+where+`id < ? ORDER BY id DESC LIMIT ?`,
+		append(args, page.Before(), page.Fetch())...)
+	return db.Cut(page, coupons, func(c Coupon) id.Coupon { return c.ID }), err
+}
