@@ -41,7 +41,7 @@ func checkPassword(field, password string) error {
 	return nil
 }
 
-// hasher gives passwords at most half the cores, and during a rush a fiftieth
+// hasher gives passwords at most half the cores, and during a rush a hundredth
 // of that, so that a wave of logins cannot slow a sale.
 type hasher struct {
 	// running has a slot for each hash at work, and admitted for each at work or waiting.
@@ -59,9 +59,9 @@ func newHasher(rushing func() bool) *hasher {
 
 func (h *hasher) full() bool { return len(h.admitted) == cap(h.admitted) }
 
-// yield waits for a rush to pass, but for no longer than about fifty hashes take.
+// yield waits for a rush to pass, but for no longer than about a hundred hashes take.
 func (h *hasher) yield() {
-	const maxYield, lookEvery = 1500 * time.Millisecond, 25 * time.Millisecond
+	const maxYield, lookEvery = 3 * time.Second, 25 * time.Millisecond
 	for began := time.Now(); h.rushing() && time.Since(began) < maxYield; {
 		time.Sleep(lookEvery)
 	}

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"flashmall/internal/guard"
-	"flashmall/internal/sign"
 )
 
 // Captcha is a puzzle with its answer, which a test reads with the shop's secret.
@@ -18,17 +17,11 @@ type Captcha struct {
 func (m *Mall) Captcha(buyer Buyer, offer Offer, query string) Captcha {
 	m.T.Helper()
 	reply := m.Call(buyer.Token, "POST /offers/"+offer.ID+"/captchas"+query, nil).Must(http.StatusCreated)
-	return Captcha{reply, CaptchaAnswer(m.Client, m.Shop.Secret, reply.Text("id"))}
-}
-
-// CaptchaAnswer reads the answer out of a captcha's id.
-func CaptchaAnswer(c *Client, secret sign.Secret, captchaID string) int {
-	c.T.Helper()
-	answer, err := guard.Solver(secret)(captchaID)
+	answer, err := guard.Solver(m.Shop.Secret)(reply.Text("id"))
 	if err != nil {
-		c.T.Fatal(err)
+		m.T.Fatal(err)
 	}
-	return answer
+	return Captcha{reply, answer}
 }
 
 // Solution is the body of a ticket request that misses the answer by this much.
