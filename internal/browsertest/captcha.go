@@ -29,7 +29,9 @@ func (b *Browser) PassCaptcha(secret sign.Secret) {
 func (b *Browser) DragSlider(pixels int) {
 	b.T.Helper()
 	from, to, y := b.sliderPath(pixels)
-	held := func(p *input.DispatchMouseEventParams) { p.Button, p.Buttons, p.ClickCount = input.MouseButtonLeft, 1, 1 }
+	held := func(p *input.DispatchMouseEventParams) {
+		p.Button, p.Buttons, p.ClickCount = input.MouseButtonLeft, 1, 1
+	}
 	b.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, from, y, held),
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, (from+to)/2, y, held),
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, to, y, held))

@@ -139,4 +139,3 @@ func TestAnOverloadedNodeShedsBrowsingAndStillSells(t *testing.T) {
 	m.Pay(buyer, m.MustWin(buyer, offer))
 	m.Fetch("", "GET /healthz", nil).Must(200)
 }
-

@@ -12,9 +12,10 @@ import (
 
 // The sizes of a slider puzzle, in pixels.
 const (
-	Width, Height = 320, 160
-	PieceSize     = 60
-	sliderSlack   = 4
+	Width       = 320
+	Height      = 160
+	PieceSize   = 60
+	sliderSlack = 4
 )
 
 // Slider draws a landscape with two gaps in one row, and the piece that fits one of them.
