@@ -47,7 +47,7 @@ func TestAPageIsTheSameForEverybodyAndComesCompressed(t *testing.T) {
 	m.Fetch("", route, nil, "If-None-Match", plain.Header.Get("ETag")).Must(304)
 
 	for path, want := range map[string]string{
-		"/zh/": "public, max-age=0, s-maxage=1", "/": "private, no-cache", "/api/v1/time": "no-store", "/en/offers/7": "no-store",
+		"/zh/": "public, max-age=0, s-maxage=1, must-revalidate, stale-while-revalidate=1", "/": "private, no-cache", "/api/v1/time": "no-store", "/en/offers/7": "no-store",
 		stylesheet.FindString(string(plain.Body)): "public, max-age=31536000, immutable", "/assets/older/site.css": "no-store",
 	} {
 		if got := m.Fetch("", "GET "+path, nil).Header.Get("Cache-Control"); got != want {

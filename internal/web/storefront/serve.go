@@ -12,6 +12,7 @@ import (
 
 	"flashmall/internal/fault"
 	"flashmall/internal/payment"
+	"flashmall/internal/web/caller"
 )
 
 const (
@@ -58,6 +59,9 @@ func (s *Site) Serve(ctx *fasthttp.RequestCtx) bool {
 	}
 	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, framePolicy)
 	page.send(ctx, caching, vary)
+	if caching == pageCaching {
+		caller.Share(ctx.Response.Header.Set)
+	}
 	return true
 }
 
