@@ -148,7 +148,7 @@ func (r *rig) mustHaveQueried(want int64) {
 // slowGet returns once a load of name has read SQL. The load ends when finish is called.
 func (n *node) slowGet(name string) (finish func()) {
 	read, release, done := make(chan struct{}), make(chan struct{}), make(chan struct{})
-	n.loaded.Store(new(func() error {
+	n.loaded.Store(new(func() error { //nolint:unparam // The hook can fail; this one only waits.
 		close(read)
 		<-release
 		return nil
