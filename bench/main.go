@@ -57,6 +57,9 @@ func scenarios() []rig.Scenario {
 		{Name: "open-connections", Run: openConnections},
 		{Name: "overload", Run: overload},
 		{Name: "login-wave", Run: loginWave},
+		{Name: "cart-10000-skus", Run: carts(10_000)},
+		{Name: "cart-100000-skus", Run: carts(100_000)},
+		{Name: "checkouts", Run: checkouts},
 	}
 }
 
