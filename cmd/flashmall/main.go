@@ -11,8 +11,9 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the shop."`
-	Audit auditCommand `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
+	Serve   serveCommand   `cmd:"" help:"Run the shop."`
+	Reindex reindexCommand `cmd:"" help:"Rebuild the search index, also beside a running shop, whose search keeps answering."`
+	Audit   auditCommand   `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
 }
 
 func main() {

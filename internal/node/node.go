@@ -103,6 +103,7 @@ func (n *Node) listen(ctx context.Context, flag, address string) (net.Listener, 
 
 func (n *Node) openShop(ctx context.Context, config Config) error {
 	secret := sign.Secret(config.Secret)
+	var stores shop.Stores
 	// A node with a database server and a secret keeps nothing on its own disk.
 	if config.Database == "" || secret == "" {
 		unlock, err := lockFolder(config.folder())
@@ -110,6 +111,7 @@ func (n *Node) openShop(ctx context.Context, config Config) error {
 			return err
 		}
 		n.onStop(unlock)
+		stores.Folder = config.folder()
 	}
 	var err error
 	if secret == "" {
@@ -128,7 +130,7 @@ func (n *Node) openShop(ctx context.Context, config Config) error {
 	if err := checkKind(ctx, database, config.Demo); err != nil {
 		return err
 	}
-	stores := shop.Stores{DB: database}
+	stores.DB = database
 	if config.Redis != "" {
 		if stores.Redis, err = openRedis(ctx, config, database); err != nil {
 			return err
@@ -139,6 +141,7 @@ func (n *Node) openShop(ctx context.Context, config Config) error {
 		return err
 	}
 	n.thenStop(n.Shop.Close)
+	n.onStop(n.Shop.Search.Close)
 	return nil
 }
 

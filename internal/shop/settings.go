@@ -32,6 +32,8 @@ type Settings struct {
 	Pages PageSettings   `embed:""`
 	S3    blob.S3        `embed:""`
 
+	CatalogSettings
+
 	ClaimBatch   int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
 	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
 	ClaimBacklog int `default:"200000" group:"Tuning" help:"The most claims that wait in one stream of Redis."`

@@ -18,6 +18,7 @@ import (
 	"flashmall/internal/cache"
 	"flashmall/internal/cart"
 	"flashmall/internal/catalog"
+	"flashmall/internal/catalog/picture"
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
 	"flashmall/internal/guard"
@@ -26,6 +27,7 @@ import (
 	"flashmall/internal/outbox"
 	"flashmall/internal/payment"
 	"flashmall/internal/rush"
+	"flashmall/internal/search"
 	"flashmall/internal/sign"
 )
 
@@ -34,6 +36,8 @@ type Stores struct {
 	DB *db.DB
 	// Redis is nil outside a cluster.
 	Redis *kv.Store
+	// Folder is the data folder, or empty on a node that has none.
+	Folder string
 }
 
 // Shop is one node's view of the shop.
@@ -47,6 +51,8 @@ type Shop struct {
 	Caches   *cache.Hub
 	Accounts *account.Service
 	Catalog  *catalog.Catalog
+	Pictures *picture.Album
+	Search   *search.Service
 	Checkout *checkout.Service
 	Guard    *guard.Guard
 	Rush     *rush.Rush
@@ -71,6 +77,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	if s.Caches, err = cache.Open(ctx, database, stores.Redis, settings.HotKeyRate); err != nil {
 		return nil, err
 	}
+	if err := s.openCatalog(ctx); err != nil {
+		return nil, err
+	}
 	if s.Guard, err = guard.Open(ctx, settings.Guard, database, stores.Redis, secret); err != nil {
 		return nil, err
 	}
@@ -87,7 +96,6 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		s.Sandbox = payment.NewSandbox(secret)
 		providers[payment.SandboxName] = s.Sandbox
 	}
-	s.Catalog = catalog.New(database, s.Caches)
 	s.watchHotKeys()
 	s.Checkout = &checkout.Service{
 		DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed,

@@ -37,6 +37,7 @@ var shared struct {
 	dir    string
 	mysql  *MySQL
 	redis  *Redis
+	search *OpenSearch
 	binary *string
 }
 
@@ -48,6 +49,7 @@ func Main(m *testing.M) {
 	}
 	defer os.RemoveAll(shared.dir)
 	m.Run()
+	shared.search.Remove()
 	if shared.mysql != nil {
 		shared.mysql.Kill()
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,7 +25,7 @@ type Job struct {
 
 // Upkeep are the jobs that keep one node's memory current.
 func Upkeep(s *shop.Shop) []Job {
-	return append(guardUpkeep(s.Guard), []Job{
+	return slices.Concat(guardUpkeep(s.Guard), searchUpkeep(s), []Job{
 		{"refresh offers", 250 * time.Millisecond, Whole(s.Rush.Refresh)},
 		{"reload offers", 5 * time.Second, Whole(s.Rush.Reload)},
 		{"settle owed claims", 250 * time.Millisecond, Whole(s.Rush.SettleOwed)},
@@ -34,7 +35,7 @@ func Upkeep(s *shop.Shop) []Job {
 		{"survey hot keys", 500 * time.Millisecond, Whole(s.Caches.Survey)},
 		{"feature sale items", time.Second, Whole(s.FeatureSaleItems)},
 		{"renew the node number", time.Minute, Whole(s.DB.RenewLease)},
-	}...)
+	})
 }
 
 // Sweeps are the jobs that act on the whole shop.

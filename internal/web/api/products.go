@@ -50,6 +50,8 @@ func (a *API) productRoutes() {
 	a.categoryRoutes()
 	a.brandRoutes()
 	a.merchantRoutes()
+	a.pictureRoutes()
+	a.searchRoutes()
 }
 
 func (a *API) editProduct(ctx context.Context, in *refBody[id.Product, catalog.ProductEdit]) (checkout.StockedProduct, error) {
