@@ -79,7 +79,9 @@ func checkouts(b *rig.B) {
 		b.Check(json.Unmarshal(c.Must(http.StatusOK, buyers[i].Token, "POST /api/v1/checkout/preview", `{"address_id":"`+addresses[i]+`"}`), &preview))
 		submits[i] = `{"token":"` + preview.Token + `"}`
 	}
-	submit := func(c *rig.Conn, i int) { c.Must(http.StatusCreated, buyers[i].Token, "POST /api/v1/checkout", submits[i]) }
+	submit := func(c *rig.Conn, i int) {
+		c.Must(http.StatusCreated, buyers[i].Token, "POST /api/v1/checkout", submits[i])
+	}
 	record := func(name string, result rig.Result, target rig.Target) {
 		b.Record(rig.Figure{Name: "Embedded: " + name, Value: result.Rate(), Unit: "/s", P99: result.P99, Target: target})
 	}

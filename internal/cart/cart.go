@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// MaxLines and MaxQuantity bound a cart, and keep an order's total below 2^53.
-	MaxLines    = 100
+	// MaxLines bounds a cart.
+	MaxLines = 100
+	// MaxQuantity bounds a line, and so keeps an order's total below 2^53.
 	MaxQuantity = 9999
 	// GuestLife is how long a guest's cart outlives its last change.
 	GuestLife = 30 * 24 * time.Hour

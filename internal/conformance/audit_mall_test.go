@@ -17,7 +17,7 @@ func shopForAudit(m *malltest.Mall) *strings.Replacer {
 	s.Call("POST /orders/"+cancelled+"/cancel", nil).Must(200)
 	order := s.Purchase(choice)
 	shipOrder(m, order, "", "SF1").Must(200)
-	request := m.Admin("POST /orders/"+order+"/refunds", refundOf(sku, 1, true)).Must(201).Text("id")
+	request := m.Admin("POST /orders/"+order+"/refunds", refundOneOf(sku, true)).Must(201).Text("id")
 	coupon := s.Call("GET /me/coupons", nil).Text("items.0.coupon_id")
 	return strings.NewReplacer("$sku", sku, "$buyer", s.ID, "$held", held, "$coupon", coupon, "$order", order, "$cancelled", cancelled, "$request", request)
 }

@@ -8,8 +8,8 @@ import (
 	"flashmall/internal/malltest"
 )
 
-func refundOf(sku string, quantity int, restock bool) object {
-	return object{"lines": []object{malltest.Units(sku, quantity)}, "restock": restock}
+func refundOneOf(sku string, restock bool) object {
+	return object{"lines": []object{malltest.Units(sku, 1)}, "restock": restock}
 }
 
 func shipOrder(m *malltest.Mall, order, merchant, number string) malltest.Reply {
@@ -50,7 +50,7 @@ func TestEachMerchantShipsTheirOwnLines(t *testing.T) {
 		// Refunding what was never sent leaves nothing to wait for.
 		order = s.Purchase(both)
 		shipOrder(m, order, first, "SF4").Must(200)
-		m.Admin("POST /orders/"+order+"/refunds", refundOf(cake, 1, true)).Must(201)
+		m.Admin("POST /orders/"+order+"/refunds", refundOneOf(cake, true)).Must(201)
 		m.Order(order).MustHave(object{"status": "shipped"})
 		shipOrder(m, order, second, "SF5").MustRefuse(409, "not_shippable")
 	})
@@ -83,7 +83,7 @@ func TestThreeItemsRefundedOneByOneAddUpExactly(t *testing.T) {
 			order := s.Purchase(object{"items": items, "coupon_id": coupon})
 			for _, sku := range units {
 				m.Order(order).MustHave(object{"status": "paid"})
-				if amount := m.Admin("POST /orders/"+order+"/refunds", refundOf(sku, 1, true)).Must(201).Int("amount"); amount != 666 && amount != 667 {
+				if amount := m.Admin("POST /orders/"+order+"/refunds", refundOneOf(sku, true)).Must(201).Int("amount"); amount != 666 && amount != 667 {
 					t.Errorf("one item gave back %d", amount)
 				}
 			}
@@ -144,8 +144,8 @@ func TestRefundsAtOnceNeverGiveBackMoreThanWasPaid(t *testing.T) {
 		}
 
 		mustEndAs(t, tenTimes("POST /refund-requests/"+request+"/approve", object{}), map[string]int{"200": 10})
-		mustEndAs(t, tenTimes("POST /orders/"+order+"/refunds", refundOf(sku, 1, false), "Idempotency-Key", "once"), map[string]int{"201": 10})
-		mustEndAs(t, tenTimes("POST /orders/"+order+"/refunds", refundOf(sku, 1, true)), map[string]int{"201": 3, "not_refundable": 7})
+		mustEndAs(t, tenTimes("POST /orders/"+order+"/refunds", refundOneOf(sku, false), "Idempotency-Key", "once"), map[string]int{"201": 10})
+		mustEndAs(t, tenTimes("POST /orders/"+order+"/refunds", refundOneOf(sku, true)), map[string]int{"201": 3, "not_refundable": 7})
 
 		m.Sweep()
 		m.Order(order).MustHave(object{"status": "refunded", "refunded": 10000})
