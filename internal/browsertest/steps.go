@@ -59,3 +59,25 @@ func (b *Browser) Pay() {
 	b.Click("#sandbox-pay")
 	b.See("#order[data-status=paid]", "")
 }
+
+// Search types keywords into the header's box, and waits for the answer.
+func (b *Browser) Search(keywords string) {
+	b.T.Helper()
+	b.Submit("#search-box", "q", keywords)
+	b.Until(`new URLSearchParams(location.search).get("q") === %s && document.querySelector("#search[aria-busy=false]")`, keywords)
+}
+
+// Count waits until a selector has so many matches.
+func (b *Browser) Count(selector string, want int) {
+	b.T.Helper()
+	b.Until(`String(document.querySelectorAll(%s).length) === %s`, selector, fmt.Sprint(want))
+}
+
+// Fits fails the test if the page is wider than the window, and takes a screenshot of its top.
+func (b *Browser) Fits(name string) {
+	b.T.Helper()
+	if Eval[bool](b, `scrollTo(0, 0), document.documentElement.scrollWidth > innerWidth`) {
+		b.T.Errorf("the page %s is wider than its window", name)
+	}
+	b.Screenshot(name)
+}

@@ -1,4 +1,4 @@
-// Package demo keeps a sample shop stocked: some products, some accounts, and at
+// Package demo keeps a sample shop stocked: products, coupons, accounts with points, and at
 // every moment a sale that has ended, one that is live and two that are coming.
 package demo
 
@@ -73,12 +73,15 @@ func (k *Keeper) Stock(ctx context.Context) error {
 	if err != nil || turn != k.name {
 		return err
 	}
-	skus, err := k.addProducts(ctx)
+	var skus []id.SKU
+	if err = k.addCategories(ctx); err == nil {
+		skus, err = k.addProducts(ctx)
+	}
 	for ahead := -1; ahead <= 2 && err == nil; ahead++ {
 		err = k.addSale(ctx, startOf(now, ahead), startOf(now, ahead+1), skus)
 	}
 	if err == nil && k.stockedFor.IsZero() {
-		err = k.addAccounts(ctx)
+		err = errors.Join(k.addAccounts(ctx), k.addCoupons(ctx))
 	}
 	if err != nil {
 		return fmt.Errorf("stock the demo shop: %w", err)
@@ -95,7 +98,11 @@ func startOf(now time.Time, ahead int) time.Time {
 
 func (k *Keeper) addAccounts(ctx context.Context) error {
 	for _, email := range Emails() {
-		if _, err := k.shop.Accounts.Register(ctx, email, Password); err != nil && !errors.Is(err, account.ErrEmailTaken) {
+		login, err := k.shop.Accounts.Register(ctx, email, Password)
+		if err == nil {
+			_, err = k.shop.Checkout.AdjustPoints(ctx, login.Buyer, welcomePoints, "新人礼 Welcome gift")
+		}
+		if err != nil && !errors.Is(err, account.ErrEmailTaken) {
 			return err
 		}
 	}

@@ -51,3 +51,16 @@ func TestARealShopShowsNoSamples(t *testing.T) {
 	}
 	m.Fetch("", "GET /samples/phone.svg", nil).Must(404)
 }
+
+func TestARestartAddsNoMoreCategoriesCouponsOrPoints(t *testing.T) {
+	m := malltest.Embedded(t, "--demo")
+	for range 2 {
+		m.Sweep()
+		token := m.Call("", "POST /login", malltest.JSON{"email": demo.Emails()[1], "password": demo.Password}).Must(200).Text("token")
+		m.Call(token, "GET /me", nil).MustHave(malltest.JSON{"points": 5000})
+		m.Call("", "GET /coupons", nil).MustHave(malltest.JSON{"items.2.amount_off": 20000, "items.3": nil})
+		m.Call("", "GET /categories", nil).MustHave(malltest.JSON{"items.2.children.1.name": "露营 Camping", "items.3": nil})
+		m.MoveClock(time.Minute)
+		m.Restart()
+	}
+}

@@ -3,6 +3,7 @@ package demo
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"flashmall/internal/checkout"
@@ -26,7 +27,10 @@ type option struct {
 	step   money.Amount
 }
 
-// product has a SKU for every combination of the options.
+// neverMade is the violet phone with 1TB, which leaves its page an impossible pair to show.
+const neverMade = "DEMO-PHONE-3-1"
+
+// product has a SKU for every combination of the options but neverMade.
 func (s sample) product(picturePath string) checkout.NewProduct {
 	skus := []checkout.NewSKU{{Code: "DEMO-" + strings.ToUpper(s.name), Price: s.price, Stock: shelfStock, Options: map[string]string{}}}
 	for _, o := range s.options {
@@ -42,52 +46,53 @@ func (s sample) product(picturePath string) checkout.NewProduct {
 		}
 		skus = combined
 	}
+	skus = slices.DeleteFunc(skus, func(sku checkout.NewSKU) bool { return sku.Code == neverMade })
 	return checkout.NewProduct{
-		Title: s.title, Brand: s.brand, Category: s.category, Specs: s.specs, SKUs: skus, Pictures: []string{picturePath + s.name + ".svg"},
+		Title: s.title, Brand: s.brand, Category: s.category, Description: descriptions()[s.name],
+		Specs: s.specs, SKUs: skus, Pictures: []string{picturePath + s.name + ".svg"},
 	}
 }
 
 func samples() []sample {
 	const (
 		starling, reed, hearth, ridge       = "星雀 Starling", "青苇 Reed", "暖灶 Hearth", "远岭 Ridge"
-		digital, home, outdoors             = "数码 Electronics", "家居 Home", "户外 Outdoors"
 		battery, weight, material, capacity = "续航 Battery", "重量 Weight", "材质 Material", "容量 Capacity"
 	)
 	colours := func(values ...string) option { return option{name: "颜色 Colour", values: values} }
 	type specs = map[string]string
 	return []sample{
 		{
-			"headphones", "降噪耳机 Wireless headphones", reed, digital, specs{battery: "40 h", weight: "248 g"},
+			"headphones", "降噪耳机 Wireless headphones", reed, audio, specs{battery: "40 h", weight: "248 g"},
 			[]option{colours("靛蓝 Indigo", "米白 Cream")}, 89900, 29900, 50, 1,
 		},
 		{
-			"phone", "影像手机 Camera phone", starling, digital, specs{"屏幕 Screen": `6.7" OLED`, "电池 Battery": "5000 mAh"},
+			"phone", "影像手机 Camera phone", starling, phones, specs{"屏幕 Screen": `6.7" OLED`, "电池 Battery": "5000 mAh"},
 			[]option{{"存储 Storage", []string{"256GB", "512GB", "1TB"}, 50000}, colours("紫 Violet", "黑色 Black")}, 399900, 199900, 10, 1,
 		},
 		{
-			"flask", "保温杯 Vacuum flask", hearth, home, specs{material: "316 不锈钢 steel", "保温 Keeps warm": "12 h"},
+			"flask", "保温杯 Vacuum flask", hearth, drinkware, specs{material: "316 不锈钢 steel", "保温 Keeps warm": "12 h"},
 			[]option{{capacity, []string{"500ml", "750ml"}, 2000}, colours("松绿 Pine", "米白 Cream")}, 12900, 990, 200, 2,
 		},
 		{
-			"watch", "运动手表 Sports watch", starling, digital, specs{battery: "14 d", "防水 Water resistance": "50 m"},
+			"watch", "运动手表 Sports watch", starling, phones, specs{battery: "14 d", "防水 Water resistance": "50 m"},
 			[]option{{"尺寸 Size", []string{"42mm", "46mm"}, 10000}}, 129900, 59900, 30, 1,
 		},
 		{
-			"sneaker", "轻量跑鞋 Running shoes", ridge, outdoors, specs{weight: "210 g", material: "网面 Mesh"},
+			"sneaker", "轻量跑鞋 Running shoes", ridge, apparel, specs{weight: "210 g", material: "网面 Mesh"},
 			[]option{{name: "尺码 Size", values: []string{"40", "41", "42", "43"}}, colours("珊瑚 Coral", "黑色 Black")}, 49900, 15900, 80, 1,
 		},
-		{"lamp", "护眼台灯 Desk lamp", hearth, home, specs{"功率 Power": "12 W", "色温 Light": "2700–5000 K"}, nil, 25900, 7900, 100, 2},
-		{"camera", "复古相机 Compact camera", starling, digital, specs{"像素 Sensor": "26 MP", weight: "380 g"}, nil, 459900, 299900, 3, 1},
+		{"lamp", "护眼台灯 Desk lamp", hearth, lighting, specs{"功率 Power": "12 W", "色温 Light": "2700–5000 K"}, nil, 25900, 7900, 100, 2},
+		{"camera", "复古相机 Compact camera", starling, cameras, specs{"像素 Sensor": "26 MP", weight: "380 g"}, nil, 459900, 299900, 3, 1},
 		{
-			"backpack", "通勤背包 Day pack", ridge, outdoors, specs{capacity: "22 L", material: "尼龙 Nylon"},
+			"backpack", "通勤背包 Day pack", ridge, apparel, specs{capacity: "22 L", material: "尼龙 Nylon"},
 			[]option{colours("姜黄 Ochre", "黑色 Black")}, 32900, 9900, 60, 1,
 		},
-		{"speaker", "蓝牙音箱 Portable speaker", reed, digital, specs{battery: "18 h", "功率 Power": "20 W"}, nil, 39900, 12900, 60, 1},
-		{"kettle", "手冲壶 Pour-over kettle", hearth, home, specs{capacity: "900 ml", material: "304 不锈钢 steel"}, nil, 36900, 13900, 40, 1},
+		{"speaker", "蓝牙音箱 Portable speaker", reed, audio, specs{battery: "18 h", "功率 Power": "20 W"}, nil, 39900, 12900, 60, 1},
+		{"kettle", "手冲壶 Pour-over kettle", hearth, drinkware, specs{capacity: "900 ml", material: "304 不锈钢 steel"}, nil, 36900, 13900, 40, 1},
 		{
-			"keyboard", "机械键盘 Mechanical keyboard", reed, digital, specs{"连接 Connection": "USB-C, Bluetooth", weight: "760 g"},
+			"keyboard", "机械键盘 Mechanical keyboard", reed, computing, specs{"连接 Connection": "USB-C, Bluetooth", weight: "760 g"},
 			[]option{{name: "轴体 Switch", values: []string{"红轴 Red", "茶轴 Brown"}}}, 45900, 19900, 50, 1,
 		},
-		{"tent", "双人帐篷 Two-person tent", ridge, outdoors, specs{weight: "1.9 kg", material: "尼龙 Nylon"}, nil, 79900, 32900, 20, 1},
+		{"tent", "双人帐篷 Two-person tent", ridge, camping, specs{weight: "1.9 kg", material: "尼龙 Nylon"}, nil, 79900, 32900, 20, 1},
 	}
 }

@@ -31,11 +31,12 @@ type rendering struct {
 	until time.Time
 }
 
-// cachePages keys pages by their whole path. A change of any product or a new
-// offer drops them all: a page is cheap to make once, and is made only when asked for.
+// cachePages keys pages by their whole path. A change of any product or category, or a new
+// offer, drops them all: a page is cheap to make once, and is made only when asked for.
 func (s *Site) cachePages() {
 	s.pages = cache.New(s.shop.Caches, "pages", cache.Options{Levels: cache.ProcessOnly, Size: maxPages, TTL: 24 * time.Hour}, s.loadPages)
 	s.shop.Catalog.OnProductsChanged(func([]id.Product, bool) { s.pages.ForgetAll() })
+	s.shop.Catalog.OnTreeChanged(s.pages.ForgetAll)
 }
 
 func (s *Site) loadPages(ctx context.Context, paths []string) (map[string]*page, error) {

@@ -3,6 +3,7 @@
 import { onSubmit } from "./lib/actions.js";
 import { api, read } from "./lib/api.js";
 import { find, make, part, say } from "./lib/dom.js";
+import { drawChoice } from "./lib/parts.js";
 import { t } from "./lib/text.js";
 
 /** @typedef {{recipient: string, phone: string, region: string, street: string}} Place */
@@ -22,6 +23,12 @@ export const samePlace = (a, b) => placeFields.every((name) => a[name] === b?.[n
 /** @param {Place} place */
 export const drawPlace = (place) =>
   make("span", { className: "place" }, make("strong", {}, `${place.recipient} · ${place.phone}`), make("span", {}, `${place.region} ${place.street}`));
+
+/**
+ * @param {Address[]} addresses
+ * @param {string | undefined} chosen
+ */
+export const drawAddressChoices = (addresses, chosen) => addresses.map(({ id, ...place }) => drawChoice("address", id, id === chosen, drawPlace(place)));
 
 /**
  * Prepares the dialog. The function returned opens it on an address, or on a new one.

@@ -51,6 +51,17 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Is fill for controls that are drawn again while in use: the one with the same id keeps the focus.
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function refill(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement?.id;
+  fill(element, ...children);
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+/**
  * Sets text only when it differs, so that a screen reader does not repeat it.
  * @param {Element} element
  * @param {string} text

@@ -25,6 +25,12 @@ export const link = (path) => `/${dataset.language}${path}`;
 /** @param {number} fen */
 export const yuan = (fen) => `¥${Math.trunc(fen / 100)}.${String(fen % 100).padStart(2, "0")}`;
 
+/**
+ * Is yuan without the decimals of a whole amount, for a price tag.
+ * @param {number} fen
+ */
+export const price = (fen) => yuan(fen).replace(/\.00$/, "");
+
 const moments = new Intl.DateTimeFormat(lang, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23", timeZone: dataset.zone });
 
 /** @param {string} time RFC 3339 */

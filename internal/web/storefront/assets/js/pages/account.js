@@ -1,3 +1,4 @@
+import { forgetCartCount } from "../cart.js";
 import { load, onPress, onSubmit } from "../lib/actions.js";
 import { api, read } from "../lib/api.js";
 import { find, part, say } from "../lib/dom.js";
@@ -14,6 +15,7 @@ onSubmit(form, async (passwords) => {
 
 onPress(find("#logout", HTMLButtonElement), async () => {
   await api("POST", "/logout");
+  forgetCartCount();
   location.assign(link("/"));
 });
 

@@ -1,5 +1,6 @@
 // Both logging in and signing up: the form names its route.
 
+import { forgetCartCount } from "../cart.js";
 import { onSubmit } from "../lib/actions.js";
 import { Problem, api, refused } from "../lib/api.js";
 import { find, parts } from "../lib/dom.js";
@@ -27,6 +28,7 @@ onSubmit(form, async (credentials) => {
   }
   // What an earlier buyer left unfinished in this tab is not this one's.
   sessionStorage.clear();
+  forgetCartCount();
   location.replace(returnURL());
 });
 

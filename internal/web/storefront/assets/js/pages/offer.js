@@ -1,7 +1,8 @@
 import { claim, unfinished } from "../claim.js";
 import { Problem, api, explain, loginLink, refused, watch } from "../lib/api.js";
 import { drawCountdown, everyTick, syncClock } from "../lib/clock.js";
-import { find, part, parts, say } from "../lib/dom.js";
+import { find, part, say } from "../lib/dom.js";
+import { startGallery } from "../lib/parts.js";
 import { link, t } from "../lib/text.js";
 import { drawStock, phaseOf, spanOf, stateOf } from "../offers.js";
 
@@ -80,11 +81,7 @@ form.addEventListener("submit", (event) => {
   if (!claiming) buy(Number(new FormData(form).get("quantity") ?? 1));
 });
 
-for (const thumbnail of parts(".thumbnails button")) {
-  thumbnail.addEventListener("click", () => {
-    find(".gallery > img", HTMLImageElement).src = find("img", HTMLImageElement, thumbnail).src;
-  });
-}
+startGallery();
 
 const resumed = unfinished({ offer: id });
 if (resumed) buy(resumed);

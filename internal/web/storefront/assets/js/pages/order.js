@@ -1,10 +1,12 @@
-import { addressEditor, drawPlace, readAddresses, samePlace } from "../addresses.js";
+import { addressEditor, drawAddressChoices, drawPlace, readAddresses, samePlace } from "../addresses.js";
 import { confirmed, load, onPress } from "../lib/actions.js";
 import { api, read, sleep, watch } from "../lib/api.js";
 import { drawCountdown, everyTick } from "../lib/clock.js";
 import { fill, find, make, part, parts, say } from "../lib/dom.js";
+import { drawFact } from "../lib/parts.js";
 import { hasMessage, moment, t, yuan } from "../lib/text.js";
-import { drawGoods } from "../orders.js";
+import { drawBreakdown, drawGoods } from "../orders.js";
+import { refundPanel } from "../refunds.js";
 
 const refreshMs = 5000;
 const path = `/orders/${location.pathname.split("/").findLast(Boolean)}`;
@@ -12,15 +14,27 @@ const path = `/orders/${location.pathname.split("/").findLast(Boolean)}`;
 /** @type {import("../orders.js").Order} */
 let order;
 
-/**
- * @param {string} label
- * @param {string | undefined} value
- * @returns {import("../lib/dom.js").Child}
- */
-const fact = (label, value) => (value === undefined ? undefined : make("div", {}, make("dt", {}, label), make("dd", {}, value)));
+const refunds = refundPanel(path, async () => draw(await read(path)));
+
+function drawShipments() {
+  const shipments = (order.shipments ?? []).map((shipment) => {
+    const contents = order.lines.filter((line) => line.merchant_id === shipment.merchant_id).map((line) => line.title);
+    return make(
+      "li",
+      { className: "place" },
+      make("strong", {}, `${shipment.carrier} `, make("code", {}, shipment.tracking_number)),
+      contents.length < order.lines.length && make("span", {}, contents.join(" · ")),
+      make("span", {}, t("shipment.sent", { Time: moment(shipment.created_at) })),
+    );
+  });
+  fill(part("#shipments ul"), ...shipments);
+  part("#shipments").hidden = shipments.length === 0;
+  part("#receive").hidden = order.status !== "shipped";
+}
 
 /** @param {import("../orders.js").Order} latest */
 function draw(latest) {
+  if (JSON.stringify(latest) === JSON.stringify(order)) return;
   order = latest;
   const unpaid = order.status === "unpaid";
   part("#order").dataset.status = order.status;
@@ -30,18 +44,23 @@ function draw(latest) {
   for (const element of parts(".while-unpaid")) element.hidden = !unpaid;
   part("#delivery").hidden = !unpaid && !order.address;
   fill(part("#place"), !unpaid && order.address && drawPlace(order.address));
-  fill(part("#goods"), drawGoods(order));
+  fill(part("#goods"), drawGoods(order, true));
+  fill(part("#breakdown"), ...drawBreakdown(order));
+  drawShipments();
+  refunds.draw(order);
   say(part("#total"), yuan(order.total));
-  const refunds = (order.refunds ?? []).map((refund) =>
-    fact(t(hasMessage(`refund.${refund.reason}`) ? `refund.${refund.reason}` : "refund.plain"), t(refund.made_at ? "refund.made" : "refund.owed", { Amount: yuan(refund.amount) })),
+  const sentBack = (order.refunds ?? []).map((refund) =>
+    drawFact(t(hasMessage(`refund.${refund.reason}`) ? `refund.${refund.reason}` : "refund.plain"), t(refund.made_at ? "refund.made" : "refund.owed", { Amount: yuan(refund.amount) })),
   );
   fill(
     part("#facts"),
-    fact(t("order.number"), order.id),
-    fact(t("order.created"), moment(order.created_at)),
-    unpaid && fact(t("order.due"), moment(order.due_at)),
-    fact(t("order.paid"), order.paid_at && moment(order.paid_at)),
-    ...refunds,
+    drawFact(t("order.number"), order.id),
+    drawFact(t("order.created"), moment(order.created_at)),
+    unpaid && drawFact(t("order.due"), moment(order.due_at)),
+    drawFact(t("order.paid"), order.paid_at && moment(order.paid_at)),
+    order.status === "shipped" && drawFact(t("shipment.due"), moment(order.due_at)),
+    Boolean(order.paid_at) && order.points_earned > 0 && drawFact(t("sum.earned"), String(order.points_earned)),
+    ...sentBack,
   );
 }
 
@@ -49,10 +68,7 @@ function draw(latest) {
 async function drawChoices(chosen) {
   const addresses = await readAddresses();
   chosen ??= (addresses.find((address) => samePlace(address, order.address)) ?? addresses[0])?.id;
-  const choices = addresses.map(({ id, ...place }) =>
-    make("label", { className: "choice" }, make("input", { type: "radio", name: "address", value: id, checked: id === chosen }), drawPlace(place)),
-  );
-  fill(part("#choices"), ...choices);
+  fill(part("#choices"), ...drawAddressChoices(addresses, chosen));
 }
 
 const edit = addressEditor((saved) => drawChoices(saved.id));
@@ -74,14 +90,20 @@ onPress(find("#cancel", HTMLButtonElement), async () => {
   if (await confirmed(t("order.confirm_cancel"))) draw(await api("POST", `${path}/cancel`));
 });
 
+onPress(find("#receive", HTMLButtonElement), async () => {
+  if (await confirmed(t("shipment.confirm"))) draw(await api("POST", `${path}/receive`));
+});
+
 /** Whether the order may change without the buyer doing anything here. */
-const unsettled = () => order.status === "unpaid" || (order.refunds ?? []).some((refund) => !refund.made_at);
+const unsettled = () =>
+  order.status === "unpaid" ||
+  (order.refunds ?? []).some((refund) => !refund.made_at) ||
+  (order.refund_requests ?? []).some((request) => request.status === "requested");
 
 async function follow() {
   await sleep(refreshMs);
   watch(refreshMs, async () => {
-    draw(await api("GET", path));
-    return unsettled();
+    if (unsettled()) draw(await api("GET", path));
   });
 }
 
@@ -91,5 +113,5 @@ load(async () => {
     everyTick(() => drawCountdown(part("#countdown"), Date.parse(order.due_at)));
     await drawChoices();
   }
-  if (unsettled()) follow();
+  follow();
 });

@@ -1,12 +1,8 @@
-import { load, onPress } from "../lib/actions.js";
-import { read } from "../lib/api.js";
-import { find, make, part } from "../lib/dom.js";
+import { load } from "../lib/actions.js";
+import { make, part } from "../lib/dom.js";
+import { fillList } from "../lib/lists.js";
 import { link, moment, t, yuan } from "../lib/text.js";
 import { drawGoods, drawStatus } from "../orders.js";
-
-const list = part("#orders");
-const more = find("#more", HTMLButtonElement);
-let cursor = "";
 
 /** @param {import("../orders.js").Order} order */
 function drawOrder(order) {
@@ -21,13 +17,4 @@ function drawOrder(order) {
   return make("li", {}, make("a", { className: "card stack", href: link(`/orders/${order.id}`) }, head, drawGoods(order), foot));
 }
 
-async function addPage() {
-  const { items, next } = await read(`/orders?limit=20${cursor && `&cursor=${cursor}`}`);
-  list.append(...items.map(drawOrder));
-  cursor = next;
-  more.hidden = !next;
-  part(".empty").hidden = list.childElementCount > 0;
-}
-
-onPress(more, addPage);
-load(addPage);
+load(() => fillList(part("#orders"), "/orders", drawOrder));
