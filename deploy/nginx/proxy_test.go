@@ -2,13 +2,18 @@ package nginx_test
 
 import (
 	"bufio"
+	"bytes"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"image"
+	"image/png"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
 
+	"flashmall/internal/catalog/picture"
 	"flashmall/internal/malltest"
 	"flashmall/internal/testbed"
 )
@@ -88,6 +93,14 @@ func TestOnlyAnUploadMayPassAMegabyte(t *testing.T) {
 	for _, route := range []string{"POST /login", "POST /offers/1/claims"} {
 		e.Call("", route, strings.Repeat(" ", 1<<20+1), "Expect", "100-continue").MustRefuse(413, "too_large")
 	}
+
+	// Random pixels do not compress.
+	noise, file := image.NewGray(image.Rect(0, 0, 1200, 1200)), new(bytes.Buffer)
+	rand.Read(noise.Pix)
+	testbed.Check(t, png.Encode(file, noise))
+	uploaded := e.Admin("POST /pictures", file.Bytes(), "Content-Type", "image/png").Must(201)
+	e.awaitHit("GET " + uploaded.Text("url"))
+	e.Admin("POST /pictures", make([]byte, picture.MaxBytes+1), "Expect", "100-continue").MustRefuse(413, "too_large")
 }
 
 func TestAFloodFromOneAddressIsLimited(t *testing.T) {

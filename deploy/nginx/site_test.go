@@ -5,8 +5,10 @@ import (
 	"regexp"
 	"testing"
 
+	"flashmall/internal/blob"
 	"flashmall/internal/browsertest"
 	"flashmall/internal/malltest"
+	"flashmall/internal/testbed"
 )
 
 func TestAWholePurchaseInABrowser(t *testing.T) {
@@ -65,4 +67,14 @@ func TestPublishedPagesAndAssetsAreServedWithNoNode(t *testing.T) {
 		e.Fetch("", "GET "+path, nil, "If-None-Match", file.Header.Get("ETag")).Must(304)
 	}
 	e.Fetch("", "GET /pages.txt", nil).Must(503)
+}
+
+func TestARewrittenPageOfTheSameSizeHasANewETag(t *testing.T) {
+	folder, nodes := t.TempDir(), []*malltest.Mall{malltest.Embedded(t)}
+	e := startNginx(t, site{sale: nodes, shop: nodes, published: folder})
+	tag := `"none"`
+	for _, price := range []string{"¥1", "¥2", "¥3", "¥4", "¥5"} {
+		testbed.Check(t, blob.Folder(folder).Put(t.Context(), "zh/index.html", []byte(price), ""))
+		tag = e.Fetch("", "GET /zh/", nil, "If-None-Match", tag).Must(200).Header.Get("ETag")
+	}
 }

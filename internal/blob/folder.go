@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"flashmall/internal/fault"
 )
@@ -33,6 +34,9 @@ func (f Folder) Put(_ context.Context, name string, content []byte, _ string) er
 	if err := errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
 		return err
 	}
+	if err := postdate(file.Name(), f.path(name)); err != nil {
+		return err
+	}
 	if err := os.Rename(file.Name(), f.path(name)); err != nil {
 		return err
 	}
@@ -41,6 +45,19 @@ func (f Folder) Put(_ context.Context, name string, content []byte, _ string) er
 		_, _ = opened.Sync(), opened.Close()
 	}
 	return nil
+}
+
+// postdate gives a file a later second than the one that it will replace. nginx
+// makes an ETag of the second and the size, and would call a changed file unchanged.
+func postdate(path, replaced string) error {
+	old, err := os.Stat(replaced)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chtimes(path, time.Time{}, time.Unix(max(time.Now().Unix(), old.ModTime().Unix()+1), 0))
 }
 
 // Get implements Store.
