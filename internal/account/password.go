@@ -44,25 +44,31 @@ func checkPassword(field, password string) error {
 // hasher gives passwords at most half the cores, and during a rush a hundredth
 // of that, so that a wave of logins cannot slow a sale.
 type hasher struct {
-	// running has a slot for each hash at work, and admitted for each at work or waiting.
-	running, admitted chan struct{}
-	rushing           func() bool
+	// idle has, for each core that may hash and is free, when it last did.
+	idle chan time.Time
+	// admitted has a slot for each hash at work or waiting.
+	admitted chan struct{}
+	rushing  func() bool
 }
 
 func newHasher(rushing func() bool) *hasher {
-	return &hasher{
-		running:  make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+	h := &hasher{
+		idle:     make(chan time.Time, max(1, runtime.GOMAXPROCS(0)/2)),
 		admitted: make(chan struct{}, maxWaitingHashes),
 		rushing:  rushing,
 	}
+	for range cap(h.idle) {
+		h.idle <- time.Time{}
+	}
+	return h
 }
 
 func (h *hasher) full() bool { return len(h.admitted) == cap(h.admitted) }
 
-// yield waits for a rush to pass, but for no longer than about a hundred hashes take.
-func (h *hasher) yield() {
-	const maxYield, lookEvery = 3 * time.Second, 25 * time.Millisecond
-	for began := time.Now(); h.rushing() && time.Since(began) < maxYield; {
+// yield waits for a rush to pass, or until a core has rested for as long as about a hundred hashes take.
+func (h *hasher) yield(lastHash time.Time) {
+	const rest, lookEvery = 3 * time.Second, 25 * time.Millisecond
+	for time.Since(lastHash) < rest && h.rushing() {
 		time.Sleep(lookEvery)
 	}
 }
@@ -77,9 +83,9 @@ func (h *hasher) derive(ctx context.Context, password string, salt []byte, c cos
 	ctx, cancel := context.WithTimeout(ctx, maxHashWait)
 	defer cancel()
 	select {
-	case h.running <- struct{}{}:
-		defer func() { <-h.running }()
-		h.yield()
+	case lastHash := <-h.idle:
+		defer func() { h.idle <- time.Now() }()
+		h.yield(lastHash)
 		return argon2.IDKey([]byte(password), salt, c.passes, c.memoryKiB, c.threads, 32), nil
 	case <-ctx.Done():
 		return nil, fault.ErrBusy

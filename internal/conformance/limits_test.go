@@ -72,6 +72,18 @@ func TestForwardedForCountsOnlyFromATrustedProxy(t *testing.T) {
 	}
 }
 
+func TestATokenDoesNotLiftTheLimitOnAnAddress(t *testing.T) {
+	t.Parallel()
+	m := malltest.Embedded(t, "--address-rate", "1")
+	buyers := m.Buyers(200)
+	for _, route := range []string{"POST /accounts", "POST /login"} {
+		got := countReplies(malltest.Together(200, func(i int) malltest.Reply { return m.Call(buyers[i].Token, route, "{}") }))
+		if got["rate_limited"] == 0 {
+			t.Errorf("%s met %v", route, got)
+		}
+	}
+}
+
 func TestGuessingIsSlowedAndTheOwnerStillGetsIn(t *testing.T) {
 	t.Parallel()
 	m := malltest.Embedded(t, "--trusted-proxies", "127.0.0.1")

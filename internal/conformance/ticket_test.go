@@ -1,10 +1,15 @@
 package conformance
 
 import (
+	"context"
+	"errors"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
 	"flashmall/internal/malltest"
 	"flashmall/internal/testbed"
 )
@@ -123,6 +128,25 @@ func TestAWinnersExpiredTicketStillFindsTheOrder(t *testing.T) {
 			t.Errorf("after %s came %s and %s", won, replay, retry)
 		}
 	})
+}
+
+func TestAWinnerNeverHearsSoldOutAtTheGateWhileSQLFails(t *testing.T) {
+	t.Parallel()
+	m := malltest.Embedded(t)
+	offer, winner := guarded(m, "ticket", malltest.Offer{}), m.Buyer()
+	m.ClaimWith(winner, m.Ticket(winner, offer, nil).Must(201)).Must(201)
+	offerID, _ := strconv.ParseInt(offer.ID, 10, 64)
+	buyerID, _ := strconv.ParseInt(winner.ID, 10, 64)
+
+	// No query runs in this context.
+	failing, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := m.Shop.Ticket(failing, id.Offer(offerID), id.Buyer(buyerID), "", m.Shop.Now()); !errors.Is(err, fault.ErrBusy) {
+		t.Errorf("the winner heard %v, want busy", err)
+	}
+	if reply := m.Ticket(winner, offer, nil); reply.Text("code") != "busy" && reply.Text("code") != "limit_reached" {
+		t.Errorf("the next try met %s", reply)
+	}
 }
 
 func TestATicketGotInTimeIsRefusedAfterTheEnd(t *testing.T) {

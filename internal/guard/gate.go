@@ -29,12 +29,17 @@ type gate struct {
 
 	mu      sync.Mutex
 	holders map[id.Buyer]int64
-	// line is the holders in the order that they came, and so will expire.
-	line []id.Buyer
+	// line is the tickets in the order that they came, which is nearly the order in which they expire.
+	line []place
 	// Redis had this many tickets at lookedAt, the first of them lasting until sharedUntil.
 	shared      int
 	sharedUntil int64
 	lookedAt    time.Time
+}
+
+type place struct {
+	buyer   id.Buyer
+	expires int64
 }
 
 // entry is a buyer at a gate. With no buyer, it is only a look.
@@ -59,17 +64,18 @@ func (g *gate) enter(e entry) int64 {
 	return e.expires
 }
 
+// hold puts a renewed ticket at the back. In its old place it would keep all behind it from expiring.
 func (g *gate) hold(buyer id.Buyer, expires int64) {
-	if _, found := g.holders[buyer]; !found {
-		g.line = append(g.line, buyer)
+	if g.holders[buyer] != expires {
+		g.holders[buyer], g.line = expires, append(g.line, place{buyer, expires})
 	}
-	g.holders[buyer] = expires
 }
 
 func (g *gate) expire(now int64) {
-	for len(g.line) > 0 && g.holders[g.line[0]] <= now {
-		delete(g.holders, g.line[0])
-		g.line = g.line[1:]
+	for ; len(g.line) > 0 && g.line[0].expires <= now; g.line = g.line[1:] {
+		if buyer := g.line[0].buyer; g.holders[buyer] <= now {
+			delete(g.holders, buyer)
+		}
 	}
 }
 
@@ -135,12 +141,12 @@ type claimants struct {
 }
 
 // has first reads the claims that are new. Callers who wait meanwhile share that query.
-func (c *claimants) has(ctx context.Context, q db.Querier, offer *sale.Offer, buyer id.Buyer) bool {
+func (c *claimants) has(ctx context.Context, q db.Querier, offer *sale.Offer, buyer id.Buyer) (claimed, sure bool) {
 	const patience, retryAfter = time.Second, 5 * time.Second
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.upTo >= offer.LastClaim || time.Since(c.failedAt) < retryAfter {
-		return c.buyers[buyer]
+		return c.buyers[buyer], c.upTo >= offer.LastClaim
 	}
 	if c.buyers == nil {
 		c.buyers = map[id.Buyer]bool{}
@@ -158,5 +164,5 @@ func (c *claimants) has(ctx context.Context, q db.Querier, offer *sale.Offer, bu
 		// Tickets go on without SQL; the claim itself will meet the buyer's limit.
 		c.failedAt = time.Now()
 	}
-	return c.buyers[buyer]
+	return c.buyers[buyer], err == nil
 }

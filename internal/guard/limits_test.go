@@ -2,7 +2,9 @@ package guard
 
 import (
 	"net/netip"
+	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"flashmall/internal/id"
@@ -90,5 +92,23 @@ func TestWaitingClaimsShedBrowsingButNotBuying(t *testing.T) {
 	load.ClaimEnded()
 	if err := load.Enter(Browsing); err != nil {
 		t.Errorf("with the load gone, browsing heard %v", err)
+	}
+}
+
+func TestOnlyHundredsOfClaimsASecondForEachCoreAreARush(t *testing.T) {
+	for perCore, want := range map[int]bool{10: false, 400: false, 1000: true} {
+		synctest.Test(t, func(t *testing.T) {
+			load, rate := newLoad(Settings{}), perCore*runtime.GOMAXPROCS(0)
+			for range 5 * rate {
+				load.ClaimTaken()
+				time.Sleep(time.Second / time.Duration(rate))
+			}
+			if load.Rushing() != want {
+				t.Errorf("at %d claims a second for each core, Rushing is %t", perCore, !want)
+			}
+			if time.Sleep(time.Second / 2); load.Rushing() {
+				t.Error("the rush outlasted its claims")
+			}
+		})
 	}
 }

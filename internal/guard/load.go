@@ -23,7 +23,7 @@ const (
 const (
 	requestsPerCore = 25_000
 	// rushClaimsPerCore is the rate of claims from which other work stands back.
-	rushClaimsPerCore = 50
+	rushClaimsPerCore = 500
 	// browsingCostInRush is how many tokens a browsing request takes during a rush.
 	browsingCostInRush = 4
 )
@@ -37,7 +37,7 @@ type Load struct {
 
 	// fullAt is when the node's bucket, which holds a second's worth, will be full again.
 	fullAt atomic.Int64
-	// calmAt moves ahead with each claim, to a second from now at most.
+	// calmAt moves ahead with each claim taken, to a second from now at most.
 	calmAt           atomic.Int64
 	requests, claims atomic.Int64
 }
@@ -85,15 +85,18 @@ func (l *Load) take(cost, depth time.Duration) bool {
 }
 
 // ClaimBegan counts a claim that may win, until ClaimEnded. Claims are not shed here: their queue has its own bound.
-func (l *Load) ClaimBegan() {
-	l.claims.Add(1)
+func (l *Load) ClaimBegan() { l.claims.Add(1) }
+
+// ClaimEnded ends what ClaimBegan began.
+func (l *Load) ClaimEnded() { l.claims.Add(-1) }
+
+// ClaimTaken counts a claim that was won or queued towards a rush. Refused ones
+// do not count, or buyers at their limit could keep a rush up for as long as they liked.
+func (l *Load) ClaimTaken() {
 	// Two that race count as one, which matters only at rates far above a rush's.
 	now := int64(l.clock.now())
 	l.calmAt.Store(min(max(l.calmAt.Load(), now)+int64(l.eachRushClaim), now+int64(time.Second)))
 }
-
-// ClaimEnded ends what ClaimBegan began.
-func (l *Load) ClaimEnded() { l.claims.Add(-1) }
 
 // Rushing reports whether claims are flowing, so that work which can wait should.
 func (l *Load) Rushing() bool { return time.Duration(l.calmAt.Load())-l.clock.now() > time.Second/2 }

@@ -98,9 +98,12 @@ func (t *Tickets) Check(token []byte, offer id.Offer, buyer id.Buyer, now time.T
 }
 
 // HasClaimed reports whether the buyer has a claim on the offer's record, and
-// so is worth asking SQL about. While SQL fails, it knows only of earlier claims.
-func (t *Tickets) HasClaimed(ctx context.Context, offer *sale.Offer, buyer id.Buyer, now time.Time) bool {
-	return offer.LastClaim != 0 && t.gate(offer.ID, now).claimants.has(ctx, t.db, offer, buyer)
+// so is worth asking SQL about. While SQL fails, it knows only of earlier claims, and is not sure.
+func (t *Tickets) HasClaimed(ctx context.Context, offer *sale.Offer, buyer id.Buyer, now time.Time) (claimed, sure bool) {
+	if offer.LastClaim == 0 {
+		return false, true
+	}
+	return t.gate(offer.ID, now).claimants.has(ctx, t.db, offer, buyer)
 }
 
 // Forget drops the gates at which nobody has asked for a while.

@@ -55,13 +55,17 @@ func (s *Shop) recall(ctx context.Context, offer *sale.Offer, request rush.Reque
 	if err := s.Rush.Screen(ctx, offer.ID, request.Buyer, request.Quantity, request.At); err != nil {
 		return rush.Result{}, err
 	}
-	if s.Guard.Tickets.HasClaimed(ctx, offer, request.Buyer, request.At) {
+	claimed, sure := s.Guard.Tickets.HasClaimed(ctx, offer, request.Buyer, request.At)
+	switch refusal := offer.Refusal(request.At, request.Quantity, 0); {
+	case claimed:
 		return s.Rush.Recall(ctx, request)
-	}
-	if refusal := offer.Refusal(request.At, request.Quantity, 0); refusal != nil {
+	case refusal == nil:
+		return rush.Result{}, nil
+	case sure:
 		return rush.Result{}, refusal
 	}
-	return rush.Result{}, nil
+	// This may be a winner, who must never hear "sold out".
+	return rush.Result{}, fault.ErrBusy
 }
 
 // Claim takes a claim, which needs a ticket unless its sale has no guard. An
@@ -84,11 +88,16 @@ func (s *Shop) Claim(ctx context.Context, request rush.Request, ticket []byte) (
 			return rush.Result{}, refusal
 		}
 	}
-	if offer.Refusal(request.At, 1, 0) == nil {
-		s.Guard.Load.ClaimBegan()
-		defer s.Guard.Load.ClaimEnded()
+	if offer.Refusal(request.At, 1, 0) != nil {
+		return s.Rush.Claim(ctx, request)
 	}
-	return s.Rush.Claim(ctx, request)
+	s.Guard.Load.ClaimBegan()
+	defer s.Guard.Load.ClaimEnded()
+	result, err := s.Rush.Claim(ctx, request)
+	if err == nil {
+		s.Guard.Load.ClaimTaken()
+	}
+	return result, err
 }
 
 // LogIn is Accounts.LogIn with guessing slowed.

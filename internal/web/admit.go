@@ -27,12 +27,15 @@ func (s *Server) admit(ctx *fasthttp.RequestCtx, visit *caller.Visit) (leave fun
 	case visit.Buyer != 0 && under(ctx, "/api/v1/claims/"):
 		// A poll may stand waiting, which is no load; and it is part of a claim, so it is not shed.
 		return func() {}, cmp.Or(g.Blocks.Buyer(visit.Buyer), g.Limits.Poll(visit.Buyer))
+	case !reads && under(ctx, "/api/v1/login", "/api/v1/accounts"):
+		// A token buys no allowance here, or each new account would pay for many more.
+		err = g.Limits.Address(visit.Address)
 	case visit.Buyer != 0 && under(ctx, "/api/v1/logout"):
 		// A blocked buyer may still leave.
 		err = g.Limits.Buyer(visit.Buyer)
 	case visit.Buyer != 0 && under(ctx, "/api/"):
 		err = g.Buyer(visit.Buyer)
-	case !reads && under(ctx, "/api/v1/login", "/api/v1/accounts", "/api/v1/cart"):
+	case !reads && under(ctx, "/api/v1/cart"):
 		err = g.Limits.Address(visit.Address)
 	}
 	if err != nil {
