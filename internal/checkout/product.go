@@ -3,7 +3,6 @@ package checkout
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
@@ -147,19 +146,11 @@ func (s *Service) Products(ctx context.Context, page db.Page) (db.List[StockedPr
 }
 
 func (s *Service) withStock(ctx context.Context, skus []catalog.SKU) ([]StockedSKU, error) {
-	// A page of products may have more SKUs than a statement has room for.
-	const chunk = 4096
-	stocked := make([]StockedSKU, 0, len(skus))
-	for some := range slices.Chunk(skus, chunk) {
-		levels, err := stock.Levels(ctx, s.DB, db.Keys(some, skuKey))
-		if err != nil {
-			return nil, err
-		}
-		for _, sku := range some {
-			stocked = append(stocked, StockedSKU{SKU: sku, Available: levels[sku.ID].Available})
-		}
+	levels, err := stock.Levels(ctx, s.DB, db.Keys(skus, skuKey))
+	if err != nil {
+		return nil, err
 	}
-	return stocked, nil
+	return db.Keys(skus, func(sku catalog.SKU) StockedSKU { return StockedSKU{SKU: sku, Available: levels[sku.ID].Available} }), nil
 }
 
 func skuKey(sku catalog.SKU) id.SKU { return sku.ID }

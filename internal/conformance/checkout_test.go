@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"flashmall/internal/cart"
 	"flashmall/internal/db"
 	"flashmall/internal/malltest"
 )
@@ -216,6 +217,20 @@ func TestManyOrdersLapseTogetherWithTheirRewards(t *testing.T) {
 			s.Call("GET /me/coupons", nil).MustHave(object{"items.0.state": "usable"})
 		}
 	})
+}
+
+func TestOrdersLapseTogetherWithMoreLinesThanAStatementTakes(t *testing.T) {
+	t.Parallel()
+	const orders = 170
+	m := malltest.Embedded(t, "--buyer-rate", "1000")
+	s, skus := m.Shopper(), manySKUs(m, cart.MaxLines, 100, orders)
+	for range orders {
+		s.CheckOut(object{"items": db.Keys(skus, func(sku string) object { return malltest.Units(sku, 1) })})
+	}
+
+	m.Advance(30 * time.Minute)
+
+	mustHaveInStock(m, skus[0], orders)
 }
 
 func TestCheckoutsOfTheSameSKUsInOppositeOrderDoNotDeadlock(t *testing.T) {

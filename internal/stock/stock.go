@@ -65,13 +65,16 @@ func Lock(ctx context.Context, tx *db.Tx, skus []id.SKU) (map[id.SKU]*Level, err
 	return levels(ctx, tx, skus, tx.ForUpdate())
 }
 
+// levels takes any number of SKUs, and reads them in id order.
 func levels(ctx context.Context, q db.Querier, skus []id.SKU, lock string) (map[id.SKU]*Level, error) {
-	if len(skus) == 0 {
-		return map[id.SKU]*Level{}, nil
-	}
-	found, err := db.All(ctx, q, (*Level).fields, selectLevels+lock, db.In(skus))
-	if err != nil {
-		return nil, fmt.Errorf("read stock: %w", err)
+	const perStatement = 4096
+	var found []Level
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(skus))), perStatement) {
+		more, err := db.All(ctx, q, (*Level).fields, selectLevels+lock, db.In(some))
+		if err != nil {
+			return nil, fmt.Errorf("read stock: %w", err)
+		}
+		found = append(found, more...)
 	}
 	return db.ByKey(found, func(l Level) id.SKU { return l.SKU }), nil
 }
