@@ -80,6 +80,20 @@ func TestACouponKeepsToItsMinimumSpendAndValidity(t *testing.T) {
 	})
 }
 
+func TestACouponsDatesAreOnesThatEveryListCanShow(t *testing.T) {
+	malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
+		add := func(field, moment string) malltest.Reply {
+			return m.Admin("POST /coupons", object{"title": "券", "amount_off": 1, "supply": 1, field: moment})
+		}
+		add("ends_at", "9999-12-31T23:59:59-08:00").MustRefuse(422, "invalid")
+		add("starts_at", "9999-12-31T23:59:59-08:00").MustRefuse(422, "invalid")
+		add("starts_at", "0000-01-01T00:00:00+08:00").MustRefuse(422, "invalid")
+		add("ends_at", "9999-12-31T23:59:59+08:00").MustHave(object{"ends_at": "9999-12-31T15:59:59Z"})
+
+		m.Call("", "GET /coupons", nil).MustHave(object{"items.0.ends_at": "9999-12-31T15:59:59Z", "items.1": nil})
+	})
+}
+
 func TestPointsNeverGoBelowZero(t *testing.T) {
 	malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
 		s, sku := m.Shopper(), m.SKU(10000, 9)

@@ -58,7 +58,14 @@ func (c *Coupon) fields() []any {
 }
 
 func (c *Coupon) check(now time.Time) error {
-	if c.ended(now) || c.ended(c.StartsAt) {
+	// RFC 3339 cannot write a later year, so every list with the coupon would fail.
+	const lastYear = 9999
+	switch {
+	case c.StartsAt.Unix() <= 0 || c.StartsAt.Year() > lastYear:
+		return fault.Invalid("starts_at", "must be from 1970 to %d, in UTC", lastYear)
+	case c.EndsAt.Year() > lastYear:
+		return fault.Invalid("ends_at", "must be in %d at the latest, in UTC", lastYear)
+	case c.ended(now) || c.ended(c.StartsAt):
 		return fault.Invalid("ends_at", "must be in the future, and after starts_at")
 	}
 	return cmp.Or(
@@ -75,6 +82,7 @@ func CreateCoupon(ctx context.Context, database *db.DB, c Coupon) (Coupon, error
 	if c.StartsAt.IsZero() {
 		c.StartsAt = database.Now()
 	}
+	c.StartsAt, c.EndsAt = c.StartsAt.UTC().Truncate(time.Millisecond), c.EndsAt.UTC().Truncate(time.Millisecond)
 	if err := c.check(database.Now()); err != nil {
 		return Coupon{}, err
 	}
