@@ -148,6 +148,15 @@ func TestSearchFindsChineseAndEnglishWords(t *testing.T) {
 	})
 }
 
+func TestSearchFiltersOnlyNarrow(t *testing.T) {
+	onEveryEngine(t, func(_ *testing.T, m *malltest.Mall) {
+		stockShelves(m, goods{title: "手机"}, goods{title: "机械手表", stock: 1}, goods{title: "红色连衣裙", stock: 1})
+
+		mustFind(m, "", "q", "手机", "in_stock", "true")
+		mustFind(m, "红色连衣裙", "q", "红裙", "in_stock", "true")
+	})
+}
+
 func TestSearchRanksAndHighlights(t *testing.T) {
 	onEveryEngine(t, func(t *testing.T, m *malltest.Mall) {
 		stockShelves(m, goods{title: "支架", specs: malltest.JSON{"适用": "手机"}},

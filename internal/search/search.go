@@ -142,13 +142,23 @@ func (s *Service) Find(ctx context.Context, q Query) (Results, error) {
 	}
 	f, err := s.engine.find(ctx, p)
 	if err == nil && f.total == 0 && len(p.phrases) > 0 {
-		p.phrases = nil
-		f, err = s.engine.find(ctx, p)
+		f, err = s.loosen(ctx, p, f)
 	}
 	if err != nil {
 		return Results{}, err
 	}
 	return p.results(f), nil
+}
+
+// loosen tries a plan that found nothing without its phrases, unless its filters
+// were the cause: a filter must not bring in what the keywords alone leave out.
+func (s *Service) loosen(ctx context.Context, p *plan, none found) (found, error) {
+	unfiltered, err := s.engine.find(ctx, &plan{Query: Query{MaxPrice: money.MaxPrice, Limit: 1}, required: p.required, phrases: p.phrases})
+	if err != nil || unfiltered.total > 0 {
+		return none, err
+	}
+	p.phrases = nil
+	return s.engine.find(ctx, p)
 }
 
 // await gives a node's own index a moment to load.
