@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
@@ -18,12 +19,12 @@ func (c *Catalog) Create(ctx context.Context, tx *db.Tx, d *Detail) error {
 	if len(d.SKUs) == 0 || len(d.SKUs) > maxSKUs {
 		return fault.Invalid("skus", "must hold from 1 to %d SKUs", maxSKUs)
 	}
-	values, err := c.productValues(ctx, tx, d)
+	columns, values, err := c.productRow(ctx, tx, d, &d.Brand, &d.Category)
 	if err != nil {
 		return err
 	}
 	d.ID = id.Product(tx.NewID())
-	if err := tx.Insert(ctx, "products ("+writtenColumns+", id, created_at)", append(values, d.ID, tx.Now())...); err != nil {
+	if err := tx.Insert(ctx, "products ("+strings.Join(columns, ", ")+", id, created_at)", append(values, d.ID, tx.Now())...); err != nil {
 		return fmt.Errorf("add product: %w", err)
 	}
 	for i := range d.SKUs {
@@ -35,22 +36,27 @@ func (c *Catalog) Create(ctx context.Context, tx *db.Tx, d *Detail) error {
 	return c.changed(ctx, tx, d.ID)
 }
 
-const writtenColumns = "merchant_id, title, brand_id, category_id, specs, pictures, listed, description"
-
-// productValues checks a product and returns its writtenColumns. It creates a brand or a category that is new.
-func (c *Catalog) productValues(ctx context.Context, tx *db.Tx, d *Detail) ([]any, error) {
+// productRow checks a product and returns what to write. The brand and the category, which it creates
+// when new, are among that only when given: a name that was merely read may be in the middle of a rename.
+func (c *Catalog) productRow(ctx context.Context, tx *db.Tx, d *Detail, brand, category *string) (columns []string, values []any, err error) {
 	if err := d.check(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := checkMerchant(ctx, tx, d.Merchant); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	brand, err := brandNamed(ctx, tx, d.Brand)
-	if err != nil {
-		return nil, err
+	columns = []string{"merchant_id", "title", "specs", "pictures", "listed", "description"}
+	values = []any{d.Merchant, d.Title, db.JSON(d.Specs), db.JSON(d.Pictures), d.Listed, d.Description}
+	var row int64
+	if brand != nil {
+		row, err = brandNamed(ctx, tx, *brand)
+		columns, values = append(columns, "brand_id"), append(values, row)
 	}
-	category, err := c.categoryNamed(ctx, tx, d.Category)
-	return []any{d.Merchant, d.Title, brand, category, db.JSON(d.Specs), db.JSON(d.Pictures), d.Listed, d.Description}, err
+	if category != nil && err == nil {
+		row, err = c.categoryNamed(ctx, tx, *category)
+		columns, values = append(columns, "category_id"), append(values, row)
+	}
+	return columns, values, err
 }
 
 // AddSKU adds a SKU to its product, and fills in its id.

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"flashmall/internal/db"
 	"flashmall/internal/id"
@@ -41,11 +40,11 @@ func (c *Catalog) EditProduct(ctx context.Context, product id.Product, edit Prod
 		replace(&d.Specs, edit.Specs)
 		replace(&d.Pictures, edit.Pictures)
 		replace(&d.Listed, edit.Listed)
-		values, err := c.productValues(ctx, tx, &d)
+		columns, values, err := c.productRow(ctx, tx, &d, edit.Brand, edit.Category)
 		if err != nil {
 			return err
 		}
-		if err := tx.Overwrite(ctx, "products", strings.Split(writtenColumns, ", "), append(values, product)...); err != nil {
+		if err := tx.Overwrite(ctx, "products", columns, append(values, product)...); err != nil {
 			return fmt.Errorf("save product: %w", err)
 		}
 		return c.changed(ctx, tx, product)

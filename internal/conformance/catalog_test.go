@@ -205,3 +205,20 @@ func TestARenamedBrandShowsOnItsProducts(t *testing.T) {
 		mustShow(t, m.Call("", "GET /products/"+product, nil), "brand", "近水")
 	})
 }
+
+func TestAnEditDuringARenameKeepsTheBrandAndTheCategory(t *testing.T) {
+	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		product, _ := goods{title: "保温杯", brand: "远山", category: "杯具"}.add(m)
+		brand, category := m.Call("", "GET /brands", nil).Text("items.0.id"), m.Call("", "GET /categories", nil).Text("items.0.id")
+		for round := range 20 {
+			name := fmt.Sprint("名", round)
+			routes := []string{"PATCH /products/" + product, "PATCH /brands/" + brand, "PATCH /categories/" + category}
+
+			mustEndAs(t, malltest.Together(len(routes), func(i int) malltest.Reply {
+				return m.Admin(routes[i], object{[]string{"title", "name", "name"}[i]: name})
+			}), map[string]int{"200": len(routes)})
+
+			m.Admin("GET /products/"+product, nil).MustHave(object{"title": name, "brand": name, "category": name})
+		}
+	})
+}
