@@ -102,6 +102,19 @@ func TestLoggingInMergesAGuestCartOnce(t *testing.T) {
 	})
 }
 
+func TestADeadTokenIsNotTakenForAGuest(t *testing.T) {
+	malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
+		s, sku := m.Shopper(), m.SKU(100, 5)
+		s.Call("POST /logout", nil).Must(204)
+
+		s.Call("GET /cart", nil).MustRefuse(401, "unauthorized")
+		s.Call("PUT /cart/items/"+sku, object{"quantity": 1}).MustRefuse(401, "unauthorized")
+
+		// A browser whose login has ended is a guest again.
+		putAsGuest(m, "flashmall_token="+s.Token, sku, 1)
+	})
+}
+
 func TestCartChangesAndMergesAtOnceLoseAndDoubleNothing(t *testing.T) {
 	malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
 		sku := m.SKU(100, 500)

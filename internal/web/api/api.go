@@ -58,6 +58,9 @@ type group struct {
 	tag    string
 	access caller.Access
 	base   string
+	// forGuests marks public routes that are a buyer's own once an Authorization header
+	// is sent, so that a dead token is refused instead of being taken for a guest.
+	forGuests bool
 }
 
 // as returns a group. The paths of operators' routes go under /admin.
@@ -99,7 +102,11 @@ func (g group) operation(pattern string, status int, summary string) huma.Operat
 
 // admit runs before the request is read, so a stranger learns nothing from its validation.
 func (g group) admit(ctx huma.Context, next func(huma.Context)) {
-	if err := caller.From(ctx.Context()).May(g.access); err != nil {
+	access := g.access
+	if g.forGuests && ctx.Header("Authorization") != "" {
+		access = caller.Buyers
+	}
+	if err := caller.From(ctx.Context()).May(access); err != nil {
 		_, w := humago.Unwrap(ctx)
 		problem.From(ctx.Context(), g.shop.Log, err).Write(w)
 		return

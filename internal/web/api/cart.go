@@ -26,6 +26,7 @@ type guestBody[T any] struct {
 
 func (a *API) cartRoutes() {
 	anyone := a.as(caller.Public, "Cart")
+	anyone.forGuests = true
 	route(anyone, "GET /cart", http.StatusOK, "Read the buyer's or the guest's cart, at today's prices",
 		func(ctx context.Context, in *GuestCart) (checkout.CartView, error) {
 			return a.shop.Checkout.Cart(ctx, a.cartOwner(ctx, *in))
