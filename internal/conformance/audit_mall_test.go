@@ -23,7 +23,7 @@ func shopForAudit(m *malltest.Mall) *strings.Replacer {
 }
 
 func TestTheAuditCoversCouponsPointsAndRefunds(t *testing.T) {
-	damages := []struct{ check, names, statement string }{
+	damages := []damage{
 		{"order_total", "$cancelled", "UPDATE orders SET shipping = 1 WHERE id = $cancelled"},
 		{"order_shipped", "$order", "DELETE FROM shipments WHERE order_id = $order"},
 		{"order_status", "$order", "UPDATE orders SET due_at = NULL WHERE id = $order"},
@@ -42,18 +42,5 @@ func TestTheAuditCoversCouponsPointsAndRefunds(t *testing.T) {
 		{"stock_orders", "$sku", "UPDATE refund_requests SET restock = 0 WHERE id = $request"},
 		{"orphans", "$request", "DELETE FROM refund_requests WHERE id = $request"},
 	}
-	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
-		var trades []*strings.Replacer
-		for range damages {
-			trades = append(trades, shopForAudit(m))
-		}
-		m.Audit()
-
-		for i, damage := range damages {
-			report := damageBooks(m, trades[i].Replace(damage.statement))
-			if !auditNames(report, damage.check, trades[i].Replace(damage.names)) {
-				t.Errorf("after %s, %s does not name %s:\n%s", damage.statement, damage.check, damage.names, report)
-			}
-		}
-	})
+	mustNameEach(t, shopForAudit, damages)
 }

@@ -40,7 +40,7 @@ func damageBooks(m *malltest.Mall, statements ...string) audit.Report {
 }
 
 func TestEachCheckNamesTheRowThatWasDamaged(t *testing.T) {
-	damages := []struct{ check, names, statement string }{
+	damages := []damage{
 		{"stock_total", "$sku", "UPDATE stock SET available = available + 1 WHERE id = $sku"},
 		{"stock_ledger", "$offer", "DELETE FROM stock_moves WHERE offer_id = $offer AND target = 'sold'"},
 		{"stock_ledger", "$sku", "UPDATE stock SET available = available + 1, received = received + 1 WHERE id = $sku"},
@@ -61,10 +61,19 @@ func TestEachCheckNamesTheRowThatWasDamaged(t *testing.T) {
 		{"refund_due", "$cancelled", "UPDATE refunds SET made_at = NULL WHERE order_id = $cancelled"},
 		{"orphans", "$cancelled", "DELETE FROM orders WHERE id = $cancelled"},
 	}
+	mustNameEach(t, tradeForAudit, damages)
+}
+
+// damage is a statement after which a check must name a row.
+type damage struct{ check, names, statement string }
+
+// mustNameEach does each damage to a trade of its own, which gives the ids in it.
+func mustNameEach(t *testing.T, trade func(*malltest.Mall) *strings.Replacer, damages []damage) {
+	t.Helper()
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
 		var trades []*strings.Replacer
 		for range damages {
-			trades = append(trades, tradeForAudit(m))
+			trades = append(trades, trade(m))
 		}
 		m.Audit()
 
