@@ -1,9 +1,9 @@
 // Package checkout holds the transactions that span capabilities: stocking,
 // offering, claiming, placing, cancelling, paying, shipping and refunding.
 //
-// Each locks offers first, then SKUs, buyers, orders, coupons and last points,
-// each in id order. Each moves units through one set of books, so the counts
-// and the ledger change together, and reports the offers that it changed.
+// Each locks offers first, then SKUs' stock, buyers, carts, orders, coupons and
+// last points, each in id order. Each moves units through one set of books, so
+// the counts and the ledger change together, and reports the offers that it changed.
 package checkout
 
 import (

@@ -16,8 +16,9 @@ const (
 	maxSentRows     = 1024
 )
 
-// Tx is a write transaction. To avoid deadlocks, lock offers, then SKUs, buyers,
-// orders and coupons, each in id order.
+// Tx is a write transaction. To avoid deadlocks, lock offers, then SKUs' stock,
+// buyers, carts, orders, coupons and last points. Take each kind in id order,
+// except that a guest's cart comes before a buyer's.
 type Tx struct {
 	*conn
 	now       time.Time
