@@ -88,7 +88,7 @@ export const backoffMs = (problem, failures) => problem.retryAfterMs + (0.25 + M
  * Repeats a request that is safe to repeat, while it fails for a passing reason.
  * @template T
  * @param {() => Promise<T>} request
- * @param {() => void} [onWait]
+ * @param {(problem: Problem) => void} [onWait] It may throw, to give up.
  * @returns {Promise<T>}
  */
 export async function persist(request, onWait) {
@@ -99,7 +99,7 @@ export async function persist(request, onWait) {
       return await request();
     } catch (error) {
       if (!(error instanceof Problem && error.passing) || failures === maxFailures || error.retryAfterMs > longestWaitMs) throw error;
-      onWait?.();
+      onWait?.(error);
       await sleep(backoffMs(error, failures));
     }
   }

@@ -2,7 +2,7 @@
 
 import { forgetCartCount } from "../cart.js";
 import { onSubmit } from "../lib/actions.js";
-import { Problem, api, refused } from "../lib/api.js";
+import { Problem, api, persist, refused } from "../lib/api.js";
 import { find, parts } from "../lib/dom.js";
 import { link } from "../lib/text.js";
 
@@ -22,7 +22,10 @@ find("#other-way", HTMLAnchorElement).search = location.search;
 
 onSubmit(form, async (credentials) => {
   try {
-    await api("POST", form.dataset.route ?? "", credentials);
+    // A busy shop sheds logins first. Any other failure is for the buyer to see.
+    await persist(() => api("POST", form.dataset.route ?? "", credentials), (problem) => {
+      if (problem.code !== "busy") throw problem;
+    });
   } catch (error) {
     throw refused(error, "unauthorized") ? new Problem(401, { code: "wrong_login" }) : error;
   }
