@@ -42,21 +42,35 @@ type Decision struct {
 	Offers []sale.Offer
 	// Since has each of those offers' LastClaim from before the batch.
 	Since []int64
+	// Added has, by offer, the buyer of each row that the batch wrote.
+	Added map[id.Offer][]id.Buyer
 }
+
+// Claimants spares a batch from looking up the buyers who are new to a locked
+// offer, of which it has this many claims. It returns a test that holds for
+// every buyer with a row on the offer, or nil when it cannot be sure.
+type Claimants func(ctx context.Context, tx *db.Tx, offer *sale.Offer, claims int) (func(id.Buyer) bool, error)
 
 // Decide judges claims in the order given and writes the winners' orders, with
 // one lock on each offer. It is the only way to a flash order.
-func Decide(ctx context.Context, tx *db.Tx, claims []Claim) (Decision, error) {
+func Decide(ctx context.Context, tx *db.Tx, claims []Claim, claimants Claimants) (Decision, error) {
 	b := newBooks(tx)
 	if err := b.lockOffers(ctx, distinct(claims, func(c Claim) id.Offer { return c.Offer })...); err != nil {
 		return Decision{}, err
 	}
-	past, err := readHistory(ctx, tx, b.offers, claims)
+	returning, err := b.returningBuyers(ctx, claims, claimants)
+	if err != nil {
+		return Decision{}, err
+	}
+	past, err := readHistory(ctx, tx, b.offers, returning, len(claims))
 	if err != nil {
 		return Decision{}, err
 	}
 	locked := slices.Collect(maps.Values(b.offers))
-	d := Decision{Outcomes: make([]Outcome, len(claims)), Since: db.Keys(locked, func(o *sale.Offer) int64 { return o.LastClaim })}
+	d := Decision{
+		Outcomes: make([]Outcome, len(claims)), Added: map[id.Offer][]id.Buyer{},
+		Since: db.Keys(locked, func(o *sale.Offer) int64 { return o.LastClaim }),
+	}
 
 	orders := make([]order.Order, 0, len(claims))
 	var losses []order.Loss
@@ -67,10 +81,10 @@ func Decide(ctx context.Context, tx *db.Tx, claims []Claim) (Decision, error) {
 		case offer == nil || outcome.Recorded:
 		case outcome.Refusal == nil:
 			won := b.win(offer, c)
-			orders = append(orders, won)
+			orders, d.Added[c.Offer] = append(orders, won), append(d.Added[c.Offer], c.Buyer)
 			outcome = past.add(order.Record{Identity: c.Identity, Order: won.ID, Holding: c.Quantity})
 		case c.Promised || c.Abandoned:
-			losses = append(losses, b.lose(offer, c, outcome.Refusal))
+			losses, d.Added[c.Offer] = append(losses, b.lose(offer, c, outcome.Refusal)), append(d.Added[c.Offer], c.Buyer)
 			past.add(order.Record{Identity: c.Identity, Code: outcome.Refusal.Code})
 			outcome.Recorded = true
 		}
@@ -93,7 +107,7 @@ func Decide(ctx context.Context, tx *db.Tx, claims []Claim) (Decision, error) {
 
 func (b *books) win(offer *sale.Offer, c Claim) order.Order {
 	offer.LastClaim = b.tx.NewIDAfter(offer.LastClaim)
-	offer.LastWin = offer.LastClaim
+	offer.WonClaims++
 	won := order.Order{
 		ID: id.Order(offer.LastClaim), Buyer: c.Buyer, Offer: offer.ID, ClaimKey: c.Key,
 		Total: offer.Price.Times(c.Quantity), DueAt: b.tx.Now().Add(offer.PayWithin()),
@@ -118,7 +132,7 @@ func Foresee(ctx context.Context, q db.Querier, c Claim) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	past, err := readHistory(ctx, q, map[id.Offer]*sale.Offer{offer.ID: &offer}, []Claim{c})
+	past, err := readHistory(ctx, q, map[id.Offer]*sale.Offer{offer.ID: &offer}, []id.Buyer{c.Buyer}, 0)
 	if err != nil {
 		return Outcome{}, err
 	}

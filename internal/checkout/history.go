@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"math"
+	"slices"
 
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
@@ -27,15 +28,35 @@ type holding struct {
 	latest id.Order
 }
 
-func readHistory(ctx context.Context, q db.Querier, offers map[id.Offer]*sale.Offer, claims []Claim) (history, error) {
+// returningBuyers are those of the claims' buyers who may have a row on their locked offer.
+func (b *books) returningBuyers(ctx context.Context, claims []Claim, claimants Claimants) ([]id.Buyer, error) {
+	byOffer := map[id.Offer][]id.Buyer{}
+	for _, c := range claims {
+		byOffer[c.Offer] = append(byOffer[c.Offer], c.Buyer)
+	}
+	var returning []id.Buyer
+	for _, offer := range b.offers {
+		buyers := byOffer[offer.ID]
+		has, err := claimants(ctx, b.tx, offer, len(buyers))
+		if err != nil {
+			return nil, err
+		}
+		returning = append(returning, slices.DeleteFunc(buyers, func(buyer id.Buyer) bool { return has != nil && !has(buyer) })...)
+	}
+	slices.Sort(returning)
+	return slices.Compact(returning), nil
+}
+
+// readHistory leaves room for more records.
+func readHistory(ctx context.Context, q db.Querier, offers map[id.Offer]*sale.Offer, buyers []id.Buyer, more int) (history, error) {
 	first, last, withLosses := id.Offer(math.MaxInt64), id.Offer(0), false
 	for _, o := range offers {
 		first, last, withLosses = min(first, o.ID), max(last, o.ID), withLosses || o.LostClaims > 0
 	}
-	records, err := order.Records(ctx, q, distinct(claims, func(c Claim) int64 { return int64(c.Buyer) }), first, last, withLosses)
+	records, err := order.Records(ctx, q, buyers, first, last, withLosses)
 	h := history{
-		records:  make(map[order.Identity]order.Record, len(records)+len(claims)),
-		holdings: make(map[holder]holding, len(records)+len(claims)),
+		records:  make(map[order.Identity]order.Record, len(records)+more),
+		holdings: make(map[holder]holding, len(records)+more),
 	}
 	for _, r := range records {
 		h.add(r)

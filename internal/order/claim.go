@@ -3,6 +3,7 @@ package order
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"flashmall/internal/db"
 	"flashmall/internal/id"
@@ -26,20 +27,25 @@ type Record struct {
 
 // Records reads the buyers' claims on the offers from first to last by id.
 // withLosses may be false when those offers have none.
-func Records(ctx context.Context, q db.Querier, buyers []int64, first, last id.Offer, withLosses bool) ([]Record, error) {
+func Records(ctx context.Context, q db.Querier, buyers []id.Buyer, first, last id.Offer, withLosses bool) ([]Record, error) {
 	const where = `WHERE buyer_id IN (?) AND offer_id BETWEEN ? AND ?`
 	fields := func(r *Record) []any { return []any{&r.Offer, &r.Buyer, &r.Key, &r.Order, &r.Holding, &r.Code} }
-	among := db.In(buyers)
-	records, err := db.All(ctx, q, fields, `
+	queries := []string{`
 		SELECT offer_id, buyer_id, claim_key, id, CASE WHEN status = 'cancelled' THEN 0 ELSE units END, ''
-		FROM orders`+q.UseIndex("orders_by_buyer")+where, among, first, last)
-	if err == nil && withLosses {
-		var losses []Record
-		losses, err = db.All(ctx, q, fields, `SELECT offer_id, buyer_id, claim_key, 0, 0, code FROM lost_claims `+where, among, first, last)
-		records = append(records, losses...)
+		FROM orders` + q.UseIndex("orders_by_buyer") + where}
+	if withLosses {
+		queries = append(queries, `SELECT offer_id, buyer_id, claim_key, 0, 0, code FROM lost_claims `+where)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("read earlier claims: %w", err)
+	var records []Record
+	// From 1,000 values on, MariaDB turns a list into a temporary table.
+	for some := range slices.Chunk(buyers, 512) {
+		for _, query := range queries {
+			found, err := db.All(ctx, q, fields, query, db.In(some), first, last)
+			if err != nil {
+				return nil, fmt.Errorf("read earlier claims: %w", err)
+			}
+			records = append(records, found...)
+		}
 	}
 	return records, nil
 }

@@ -108,7 +108,7 @@ func (s *slot) show(offer *sale.Offer) {
 			return
 		}
 		// A payment or a recorded loss changes a shut offer, but adds nobody who must not be refused.
-		next.settled = old != nil && old.settled && offer.Shut() && offer.LastWin == old.LastWin
+		next.settled = old != nil && old.settled && offer.Shut() && offer.WonClaims == old.WonClaims
 		if s.view.CompareAndSwap(old, next) {
 			return
 		}

@@ -22,7 +22,6 @@ const maxWait = 5 * time.Second
 type queue struct {
 	batches   *batcher[waiting, checkout.Outcome]
 	writer    *writer
-	board     *board
 	batchSize int
 	size      int
 
@@ -38,8 +37,8 @@ type waiting struct {
 	unclear bool
 }
 
-func startQueue(options Options, w *writer, b *board) *queue {
-	q := &queue{writer: w, board: b, batchSize: options.BatchSize, size: options.QueueSize}
+func startQueue(options Options, w *writer) *queue {
+	q := &queue{writer: w, batchSize: options.BatchSize, size: options.QueueSize}
 	q.batches = startBatcher(q.size, q.batchSize, q.handle)
 	promauto.With(options.Metrics).NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "flashmall_claim_queue_length", Help: "Claims waiting in this node's memory."},
@@ -64,7 +63,7 @@ func (q *queue) submitUnclear(claim checkout.Claim) (checkout.Outcome, error) {
 
 func (q *queue) write(ctx context.Context, claims []checkout.Claim) ([]checkout.Outcome, error) {
 	d, err := q.writer.write(ctx, claims)
-	q.board.show(d.Offers)
+	q.writer.board.show(d.Offers)
 	return d.Outcomes, err
 }
 

@@ -69,8 +69,8 @@ type Rush struct {
 func Start(ctx context.Context, options Options) *Rush {
 	r := &Rush{db: options.DB, claimIDs: options.Secret.Key("claim id"), board: newBoard(options.DB)}
 	r.sqlUpSince.Store(r.db.Now().UnixMilli())
-	w := newWriter(options)
-	r.queue = startQueue(options, w, r.board)
+	w := newWriter(options, r.board)
+	r.queue = startQueue(options, w)
 	r.lanes = startLanes(options, r.board)
 
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))

@@ -2,43 +2,11 @@ package rush
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"flashmall/internal/id"
-	"flashmall/internal/order"
 	"flashmall/internal/sale"
 )
-
-// claimants are the buyers with a row on one offer. The set only grows.
-type claimants struct {
-	mu     sync.RWMutex
-	buyers map[id.Buyer]struct{}
-	// upTo is the offer's LastClaim that the set covers. Only the settling goroutine uses it.
-	upTo   int64
-	wanted atomic.Bool
-}
-
-func (c *claimants) has(buyer id.Buyer) bool {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	_, found := c.buyers[buyer]
-	return found
-}
-
-func (c *claimants) add(records []order.Record, upTo int64) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.buyers == nil {
-		c.buyers = make(map[id.Buyer]struct{}, len(records))
-	}
-	for _, r := range records {
-		c.buyers[r.Buyer] = struct{}{}
-	}
-	c.upTo = upTo
-	return nil
-}
 
 // Screen returns the refusal that a claim would meet, when memory alone can
 // tell. It returns nil for a claim that may win, and for a buyer who may have
@@ -74,7 +42,7 @@ func (r *Rush) screen(offer id.Offer, buyer id.Buyer, quantity int, at time.Time
 	return &v.Offer, nil
 }
 
-// keepSettling loads the claimants of shut offers. An open offer needs none, because it refuses nobody from memory.
+// keepSettling loads the claimants of shut offers. An open offer refuses nobody from memory.
 func (r *Rush) keepSettling(ctx context.Context) {
 	const retryAfter = 20 * time.Millisecond
 	for {
@@ -100,7 +68,7 @@ func (r *Rush) settle(ctx context.Context, s *slot) bool {
 	if standing, _ := r.lanes.publish(ctx, []*sale.Offer{&v.Offer}); standing[v.ID].waiting > 0 {
 		return false
 	}
-	if err := order.RecordsOf(ctx, r.db, v.ID, s.claimants.upTo, v.LastClaim, s.claimants.add); err != nil {
+	if err := s.claimants.load(ctx, r.db, &v.Offer); err != nil {
 		// Claims go on to the queue meanwhile, and the failure shows there.
 		return false
 	}

@@ -16,15 +16,16 @@ import (
 // writer takes batches of claims to SQL, for every kind of queue.
 type writer struct {
 	db        *db.DB
+	board     *board
 	log       *slog.Logger
 	sizes     prometheus.Histogram
 	durations prometheus.Histogram
 }
 
-func newWriter(options Options) *writer {
+func newWriter(options Options, b *board) *writer {
 	metrics := promauto.With(options.Metrics)
 	return &writer{
-		db: options.DB, log: options.Log,
+		db: options.DB, board: b, log: options.Log,
 		sizes: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "flashmall_claim_batch_size", Help: "Claims decided in one transaction.",
 			Buckets: prometheus.ExponentialBuckets(1, 4, 7),
@@ -63,11 +64,12 @@ func (w *writer) commit(ctx context.Context, claims []checkout.Claim) (checkout.
 	}
 	began := time.Now()
 	d, err := db.Writing(ctx, w.db, func(ctx context.Context, tx *db.Tx) (checkout.Decision, error) {
-		return checkout.Decide(ctx, tx, claims)
+		return checkout.Decide(ctx, tx, claims, w.board.claimantsOf)
 	})
 	if err != nil {
 		return checkout.Decision{Outcomes: make([]checkout.Outcome, len(claims))}, err
 	}
+	w.board.remember(d)
 	w.sizes.Observe(float64(len(claims)))
 	w.durations.Observe(time.Since(began).Seconds())
 	return d, nil

@@ -54,13 +54,12 @@ type Offer struct {
 	Paused    bool `json:"paused"`
 	Closed    bool `json:"closed" doc:"The sale is over, and its unsold units are back with the SKU."`
 
-	// LostClaims counts the losses on record.
+	// WonClaims and LostClaims count the offer's orders and its losses on record.
+	WonClaims  int `json:"-"`
 	LostClaims int `json:"-"`
 	// LastClaim is the highest id among the offer's orders and lost claims.
 	// Those ids rise in commit order, so a reader can resume from one.
 	LastClaim int64 `json:"-"`
-	// LastWin is the highest id among its orders.
-	LastWin int64 `json:"-"`
 	// Version rises with every change.
 	Version int64 `json:"-"`
 }

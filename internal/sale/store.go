@@ -13,18 +13,18 @@ import (
 
 const (
 	fixedColumns    = "id, sale_id, sku_id, merchant_id, title, price, limit_per_buyer, " + termColumns
-	changingColumns = "quota, available, held, sold, returned, paused, closed, lost_claims, last_claim, last_win, version"
+	changingColumns = "quota, available, held, sold, returned, paused, closed, lost_claims, last_claim, won_claims, version"
 	selectOffers    = `SELECT ` + fixedColumns + `, ` + changingColumns + ` FROM offers `
 )
 
 func (o *Offer) fields() []any {
 	fields := append(make([]any, 0, 24), &o.ID, &o.Sale, &o.SKU, &o.Merchant, &o.Title, &o.Price, &o.LimitPerBuyer)
 	return append(append(fields, o.Terms.fields()...),
-		&o.Quota, &o.Available, &o.Held, &o.Sold, &o.Returned, &o.Paused, &o.Closed, &o.LostClaims, &o.LastClaim, &o.LastWin, &o.Version)
+		&o.Quota, &o.Available, &o.Held, &o.Sold, &o.Returned, &o.Paused, &o.Closed, &o.LostClaims, &o.LastClaim, &o.WonClaims, &o.Version)
 }
 
 func (o *Offer) appendChanging(values []any) []any {
-	return append(values, o.Quota, o.Available, o.Held, o.Sold, o.Returned, o.Paused, o.Closed, o.LostClaims, o.LastClaim, o.LastWin, o.Version)
+	return append(values, o.Quota, o.Available, o.Held, o.Sold, o.Returned, o.Paused, o.Closed, o.LostClaims, o.LastClaim, o.WonClaims, o.Version)
 }
 
 // AddOffer adds an offer with no units yet, and fills in its id and its sale's terms.

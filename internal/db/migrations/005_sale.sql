@@ -33,9 +33,9 @@ CREATE TABLE offers (
 	returned           BIGINT NOT NULL CHECK (returned >= 0),
 	paused             SMALLINT NOT NULL,
 	closed             SMALLINT NOT NULL,
+	won_claims         BIGINT NOT NULL,
 	lost_claims        BIGINT NOT NULL,
 	last_claim         BIGINT NOT NULL, -- The highest id among its orders and lost claims.
-	last_win           BIGINT NOT NULL, -- The highest among its orders.
 	version            BIGINT NOT NULL,
 	changed_at         BIGINT NOT NULL
 ) {{table}};
