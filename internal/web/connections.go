@@ -82,10 +82,12 @@ func (d *door) Accept() (net.Conn, error) {
 				d.server.shop.Log.Warn("connections are waiting; raise the limit on open files", "error", err)
 			}
 			time.Sleep(50 * time.Millisecond)
-		case err != nil || d.server.roomy.GetOpenConnectionsCount() < roomyConnections:
-			return conn, err
+		case err != nil:
+			return nil, err
+		case d.server.roomy.GetOpenConnectionsCount() < roomyConnections:
+			return tuned(conn), nil
 		default:
-			d.rest.pass(conn)
+			d.rest.pass(tuned(conn))
 		}
 	}
 }

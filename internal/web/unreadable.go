@@ -35,7 +35,10 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 // Closing on unread data would reset the connection, and the reply with it.
 func linger(ctx *fasthttp.RequestCtx) {
 	const maxDiscard = 16 << 20
-	conn, ok := ctx.Conn().(*net.TCPConn)
+	conn, ok := ctx.Conn().(interface {
+		net.Conn
+		CloseWrite() error
+	})
 	if !ok || conn.SetDeadline(time.Now().Add(time.Second)) != nil {
 		return
 	}
