@@ -35,6 +35,8 @@ type link struct {
 	// URL is the store's, through the link.
 	URL  string
 	trap atomic.Pointer[trap]
+	// doomed means that the next reply is lost.
+	doomed atomic.Bool
 }
 
 type trap struct {
@@ -58,6 +60,7 @@ func newLink(t *testing.T, storeURL string) *link {
 	l.URL = store.String()
 	links.Store(address, l)
 	l.addToxic(fmt.Sprintf(`{"type": "tripwire", "stream": "upstream", "attributes": {"link": %q}}`, address))
+	l.addToxic(fmt.Sprintf(`{"type": "tripwire", "name": "replies", "attributes": {"link": %q, "replies": true}}`, address))
 	l.mend()
 	t.Cleanup(l.cut)
 	return l
@@ -78,6 +81,7 @@ func (l *link) hang() {
 
 func (l *link) mend() {
 	l.trap.Store(nil)
+	l.doomed.Store(false)
 	l.proxy.Stop()
 	if l.proxy.Toxics.GetToxic("hang") != nil {
 		testbed.Check(l.t, l.proxy.Toxics.RemoveToxic(l.t.Context(), "hang"))
@@ -85,7 +89,7 @@ func (l *link) mend() {
 	testbed.Check(l.t, l.proxy.Start())
 }
 
-// loseReplies delivers the next few matching requests, and closes each one's connection before its reply.
+// loseReplies delivers the next few matching requests, and after each closes the connection that the next reply is on.
 func (l *link) loseReplies(request *regexp.Regexp, times int64) *trap {
 	return l.arm(request, true, times)
 }
@@ -107,34 +111,40 @@ func (tr *trap) await(t *testing.T) {
 	testbed.Eventually(t, "the link loses a message", func() bool { return tr.sprung.Load() > 0 })
 }
 
-type tripwire struct{ Link string }
+// tripwire watches one direction of one connection.
+type tripwire struct {
+	Link    string
+	Replies bool
+}
 
 func (w *tripwire) Pipe(stub *toxics.ToxicStub) {
 	found, _ := links.Load(w.Link)
+	l := found.(*link)
 	// A connection's commit is of interest only if its transaction wrote a claim.
 	wroteClaim := false
+	passes := func(text string) bool {
+		if w.Replies {
+			return !l.doomed.Swap(false)
+		}
+		wroteClaim = wroteClaim && !strings.Contains(text, "START TRANSACTION") || strings.Contains(text, "INSERT INTO orders")
+		tr := l.trap.Load()
+		if tr == nil || tr.request == commit && !wroteClaim || !tr.request.MatchString(text) || tr.left.Add(-1) < 0 {
+			return true
+		}
+		l.doomed.Store(tr.deliver)
+		tr.sprung.Add(1)
+		return tr.deliver
+	}
 	for {
 		select {
 		case <-stub.Interrupt:
 			return
 		case chunk := <-stub.Input:
-			if chunk == nil {
+			if chunk == nil || !passes(string(chunk.Data)) {
 				stub.Close()
 				return
 			}
-			text := string(chunk.Data)
-			wroteClaim = wroteClaim && !strings.Contains(text, "START TRANSACTION") || strings.Contains(text, "INSERT INTO orders")
-			tr := found.(*link).trap.Load()
-			if tr == nil || tr.request == commit && !wroteClaim || !tr.request.MatchString(text) || tr.left.Add(-1) < 0 {
-				stub.Output <- chunk
-				continue
-			}
-			tr.sprung.Add(1)
-			if tr.deliver {
-				stub.Output <- chunk
-			}
-			stub.Close()
-			return
+			stub.Output <- chunk
 		}
 	}
 }

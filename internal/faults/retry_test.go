@@ -59,7 +59,7 @@ func TestALossAfterAnUnclearReserveStaysLost(t *testing.T) {
 	queued := post(sale, buyer, offer, "Idempotency-Key", "k").Must(202)
 	shop.Admin("POST /offers/"+offer.ID+"/pause", nil).Must(200)
 
-	toRedis.loseReplies(reserve, 2)
+	toRedis.loseRequests(reserve, 2)
 	post(flaky, buyer, offer, "Idempotency-Key", "k").MustRefuse(409, "paused")
 	shop.Admin("POST /offers/"+offer.ID+"/resume", nil).Must(200)
 	shop.Node("--role", "worker")

@@ -105,7 +105,11 @@ func (r *rush) withBacklog(redis *testbed.Redis, fault func()) {
 
 // buy is a patient buyer: it repeats one claim, on one node after another, until it has a final answer.
 func (r *rush) buy(buyer malltest.Buyer, turn int, key string) malltest.Reply {
-	route, pause := "POST /offers/"+r.offer.ID+"/claims", 20*time.Millisecond
+	return r.ask(buyer, turn, "POST /offers/"+r.offer.ID+"/claims", key)
+}
+
+func (r *rush) ask(buyer malltest.Buyer, turn int, route, key string) malltest.Reply {
+	pause := 20 * time.Millisecond
 	for deadline := time.Now().Add(2 * time.Minute); ; turn++ {
 		reply := r.clients[turn%len(r.clients)].Call(buyer.Token, route, nil, "Idempotency-Key", key)
 		switch {
@@ -209,10 +213,14 @@ func (r *rush) sellTheRest(latecomers []malltest.Buyer, winners map[string]strin
 
 func (r *rush) checkAnswersStand(crowd []malltest.Buyer, replies []malltest.Reply) {
 	again := malltest.Together(len(crowd), func(i int) malltest.Reply {
-		if replies[i].Text("id") == "" {
+		switch claim := replies[i].Text("id"); {
+		case claim == "":
 			return replies[i]
+		case replies[i].Text("status") == "won":
+			return r.buy(crowd[i], i+1, "only")
+		default:
+			return r.ask(crowd[i], i+1, "GET /claims/"+claim, "")
 		}
-		return r.buy(crowd[i], i+1, "only")
 	})
 	for i, first := range replies {
 		if again[i].Text("order_id") != first.Text("order_id") || again[i].Text("code") != first.Text("code") {

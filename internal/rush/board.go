@@ -100,24 +100,28 @@ func (b *board) find(offer id.Offer) (*slot, error) {
 	return s, nil
 }
 
-// show makes an offer the slot's view, unless a newer one is there.
-func (s *slot) show(offer *sale.Offer) {
-	for {
-		old, next := s.view.Load(), &view{Offer: *offer}
-		if old != nil && old.Version >= offer.Version {
-			return
-		}
-		// A payment or a recorded loss changes a shut offer, but adds nobody who must not be refused.
-		next.settled = old != nil && old.settled && offer.Shut() && offer.WonClaims == old.WonClaims
-		if s.view.CompareAndSwap(old, next) {
-			return
+// show puts offers on the board, unless newer versions are there.
+func (b *board) show(offers []sale.Offer) {
+	for i := range offers {
+		s, offer := b.slot(offers[i].ID), &offers[i]
+		for old := s.view.Load(); old == nil || old.Version < offer.Version; old = s.view.Load() {
+			// A payment or a recorded loss changes a shut offer, and must not let the crowd back in.
+			next := &view{Offer: *offer, settled: old != nil && old.settled && offer.Shut() && offer.WonClaims == old.WonClaims}
+			if s.view.CompareAndSwap(old, next) && next.settled && offer.LastClaim != old.LastClaim {
+				b.want(s)
+			}
 		}
 	}
 }
 
-func (b *board) show(offers []sale.Offer) {
-	for i := range offers {
-		b.slot(offers[i].ID).show(&offers[i])
+// want asks for a shut offer's claimants to be loaded, unless they are on their way.
+func (b *board) want(s *slot) {
+	if s.claimants.wanted.CompareAndSwap(false, true) {
+		select {
+		case b.unsettled <- s:
+		default:
+			s.claimants.wanted.Store(false)
+		}
 	}
 }
 

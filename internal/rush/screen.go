@@ -32,12 +32,8 @@ func (r *Rush) screen(offer id.Offer, buyer id.Buyer, quantity int, at time.Time
 		if !s.claimants.has(buyer) {
 			return nil, refusal
 		}
-	case v.Shut() && s.claimants.wanted.CompareAndSwap(false, true):
-		select {
-		case r.board.unsettled <- s:
-		default:
-			s.claimants.wanted.Store(false)
-		}
+	case v.Shut():
+		r.board.want(s)
 	}
 	return &v.Offer, nil
 }
@@ -48,19 +44,25 @@ func (r *Rush) keepSettling(ctx context.Context) {
 	for {
 		select {
 		case s := <-r.board.unsettled:
-			if r.settle(ctx, s) {
-				s.claimants.wanted.Store(false)
-			} else {
-				time.AfterFunc(retryAfter, func() { s.claimants.wanted.Store(false) })
+			v := s.view.Load()
+			pause := retryAfter
+			if r.settle(ctx, s, v) {
+				pause = 0
 			}
+			time.AfterFunc(pause, func() {
+				s.claimants.wanted.Store(false)
+				// Losses that were recorded meanwhile found the set on its way already.
+				if now := s.view.Load(); now.settled && now.LastClaim != v.LastClaim {
+					r.board.want(s)
+				}
+			})
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (r *Rush) settle(ctx context.Context, s *slot) bool {
-	v := s.view.Load()
+func (r *Rush) settle(ctx context.Context, s *slot, v *view) bool {
 	if !v.Shut() {
 		return true
 	}
