@@ -111,7 +111,7 @@ func TestTheAuditCountsAllFaultsAndShowsAFew(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
 		m.ClaimTogether(m.Buyers(audit.MaxRows+30), m.Offer(malltest.Offer{Quota: 100}))
 
-		text := damageBooks(m, "UPDATE orders SET total = 0").String()
+		text := damageBooks(m, "UPDATE orders SET due_at = NULL").String()
 
 		if strings.Count(text, "order_id=") != audit.MaxRows || !strings.Contains(text, "and 30 more") {
 			t.Errorf("the report is\n%s", text)
