@@ -57,6 +57,8 @@ func scenarios() []rig.Scenario {
 		{Name: "open-connections", Run: openConnections},
 		{Name: "overload", Run: overload},
 		{Name: "login-wave", Run: loginWave},
+		{Name: "search-10000-skus", Run: browsing(10_000)},
+		{Name: "search-100000-skus", Run: browsing(100_000)},
 		{Name: "cart-10000-skus", Run: carts(10_000)},
 		{Name: "cart-100000-skus", Run: carts(100_000)},
 		{Name: "checkouts", Run: checkouts},

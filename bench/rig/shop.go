@@ -34,8 +34,11 @@ type Shop struct {
 }
 
 // Embedded starts a shop on SQLite. flags are those of "flashmall serve".
-func (b *B) Embedded(flags ...string) *Shop {
-	return b.serve(&Shop{store: []string{"--data", b.TempDir()}}, flags)
+func (b *B) Embedded(flags ...string) *Shop { return b.EmbeddedIn(b.TempDir(), flags...) }
+
+// EmbeddedIn is Embedded in a data folder that the scenario knows.
+func (b *B) EmbeddedIn(data string, flags ...string) *Shop {
+	return b.serve(&Shop{store: []string{"--data", data}}, flags)
 }
 
 // Cluster starts one node on a MariaDB and a Redis of its own.

@@ -43,16 +43,17 @@ func StartS3(t testing.TB) *S3 {
 	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {
 		s.Args = append(s.Args, fmt.Sprintf("-%s=%d", flag, FreePort()))
 	}
-	// With more volumes than one to add at first, writes stall for ten seconds after the first.
-	s.Env = []string{"WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
-	client := s.Client(t)
-	// It takes requests some time before it can store anything.
+	client, streak := s.Client(t), 0
+	// While its master warms up, one write may pass and the next stall for ten seconds.
 	s.Ready = func() bool {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
 		_ = client.MakeBucket(ctx, S3Bucket, minio.MakeBucketOptions{}) // An earlier try may have made it.
-		_, err := client.PutObject(ctx, S3Bucket, "probe", strings.NewReader("x"), 1, minio.PutObjectOptions{})
-		return err == nil && client.RemoveObject(ctx, S3Bucket, "probe", minio.RemoveObjectOptions{}) == nil
+		streak++
+		if _, err := client.PutObject(ctx, S3Bucket, "probe", strings.NewReader("x"), 1, minio.PutObjectOptions{}); err != nil {
+			streak = 0
+		}
+		return streak >= 10 && client.RemoveObject(ctx, S3Bucket, "probe", minio.RemoveObjectOptions{}) == nil
 	}
 	t.Cleanup(func() {
 		if s.Kill(); t.Failed() {
