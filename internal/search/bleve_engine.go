@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -26,9 +28,15 @@ type bleveEngine struct {
 	temporary bool
 	lock      *flock.Flock
 
+	// turns has searches run in the order they came, and leaves the shop a core.
+	turns chan struct{}
 	// mu is held to read for the whole of a search, so that its index stays open.
 	mu        sync.RWMutex
 	published *bleveIndex
+}
+
+func newBleveEngine(folder string) *bleveEngine {
+	return &bleveEngine{folder: folder, turns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1))}
 }
 
 func (e *bleveEngine) open(_ context.Context, generation int64) (index, error) {
@@ -85,6 +93,12 @@ func removeOrphans() {
 }
 
 func (e *bleveEngine) find(_ context.Context, p *plan) (found, error) {
+	select {
+	case e.turns <- struct{}{}:
+		defer func() { <-e.turns }()
+	case <-time.After(findTimeout):
+		return found{}, ErrUnavailable
+	}
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	if e.published == nil {

@@ -19,6 +19,9 @@ import (
 	"flashmall/internal/money"
 )
 
+// findTimeout bounds the wait for an engine.
+const findTimeout = 2 * time.Second
+
 // ErrUnavailable refuses a search while there is no index to answer it.
 var ErrUnavailable = fault.ErrBusy.Saying("search is not available; try again shortly")
 
@@ -113,7 +116,7 @@ type generation struct {
 func Open(ctx context.Context, settings Settings, database *db.DB, source Source) (*Service, error) {
 	s := &Service{db: database, source: source, shared: settings.URL != "", self: rand.Int64(), ready: make(chan struct{})}
 	if !s.shared {
-		s.engine = &bleveEngine{folder: settings.Folder}
+		s.engine = newBleveEngine(settings.Folder)
 		return s, nil
 	}
 	s.awake.Store(true)

@@ -19,7 +19,6 @@ import (
 )
 
 const (
-	findTimeout  = 2 * time.Second
 	writeTimeout = 30 * time.Second
 	maxReply     = 128 << 20
 	maxSearches  = 64
