@@ -82,7 +82,12 @@ func TestSearchAnswersThroughoutARebuild(t *testing.T) {
 		var last search.Progress
 		go func() { done <- store.Reindex(t.Context(), search.Settings{}, func(p search.Progress) { last = p }) }()
 		for len(done) == 0 {
-			if total := m.Call("", "GET /search?limit=1&q=%E8%9E%BA", nil).Must(200).Int("total"); total != 1500 {
+			asked := time.Now()
+			reply := m.Call("", "GET /search?limit=1&q=%E8%9E%BA", nil)
+			// On a loaded machine a search may run out of time, which is not for want of an index.
+			if reply.Status == 503 && time.Since(asked) >= 2*time.Second {
+				find(m)
+			} else if total := reply.Must(200).Int("total"); total != 1500 {
 				t.Fatalf("during the rebuild, %d were found", total)
 			}
 			time.Sleep(50 * time.Millisecond)

@@ -41,7 +41,12 @@ func (s *server) find(ctx context.Context, p *plan) (found, error) {
 	ctx, cancel := context.WithTimeout(ctx, findTimeout)
 	defer cancel()
 	var reply searchReply
-	err := s.call(ctx, "POST /"+s.alias+"/_search?allow_partial_search_results=false", request(p), &reply)
+	route, body := "POST /"+s.alias+"/_search?allow_partial_search_results=false", request(p)
+	err := s.call(ctx, route, body, &reply)
+	// A rebuild may have removed the index under a search that had already resolved the alias.
+	if r, ok := errors.AsType[*refusal](err); ok && (r.status == http.StatusNotFound || r.status >= http.StatusInternalServerError) {
+		err = s.call(ctx, route, body, &reply)
+	}
 	switch {
 	// One query that the server will not take is no outage.
 	case refused(err, http.StatusBadRequest):
