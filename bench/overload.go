@@ -38,7 +38,7 @@ func openConnections(b *rig.B) {
 }
 
 // overload finds the shop's peak with a full batch of buyers at a time, and then sends three and nine times as many.
-// The first still fit the queue. Of the second most hear 503, and are at once followed by the next buyer, with no back-off.
+// The first still fit the queue. The second wait for room or hear 503, and are at once followed by the next buyer, with no back-off.
 // The queue is set small, because overfilling the default one would take more connections than loopback has ports.
 func overload(b *rig.B) {
 	const batch = 1024

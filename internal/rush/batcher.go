@@ -2,9 +2,14 @@ package rush
 
 import (
 	"sync"
+	"time"
 
 	"flashmall/internal/fault"
 )
+
+// waitForRoom is how long an item waits at a full queue. Refusing at once would
+// let callers who retry at once take the cores from the goroutine that empties it.
+const waitForRoom = 200 * time.Millisecond
 
 // batcher turns many callers' single items into batches for one goroutine. A
 // batch is whatever arrived while the last one was handled, up to a cap: there
@@ -46,7 +51,7 @@ func startBatcher[In, Out any](maxWaiting, maxBatch int, handle func([]*call[In,
 	return b
 }
 
-// do waits for the item's batch. When too many wait already, it fails at once with fault.ErrBusy.
+// do waits for the item's batch. When there is no room for it, it fails with fault.ErrBusy.
 func (b *batcher[In, Out]) do(in In) (Out, error) {
 	c := b.spare.Get().(*call[In, Out])
 	defer b.spare.Put(c)
@@ -68,6 +73,11 @@ func (b *batcher[In, Out]) offer(c *call[In, Out]) bool {
 	case b.calls <- c:
 		return true
 	default:
+	}
+	select {
+	case b.calls <- c:
+		return true
+	case <-time.After(waitForRoom):
 		return false
 	}
 }

@@ -21,6 +21,7 @@ type socket struct {
 	raw         syscall.RawConn
 	read, write direction
 	replied     bool
+	yields      int
 }
 
 type direction struct {
@@ -35,8 +36,12 @@ type direction struct {
 	errno           syscall.Errno
 }
 
-// deadlineSlack is how much earlier than asked a deadline may pass.
-const deadlineSlack = 100 * time.Millisecond
+const (
+	// deadlineSlack is how much earlier than asked a deadline may pass.
+	deadlineSlack = 100 * time.Millisecond
+	// maxYields is how many reads in a row may first let other connections run.
+	maxYields = 8
+)
 
 func tuned(conn net.Conn) net.Conn {
 	tcp, ok := conn.(*net.TCPConn)
@@ -84,11 +89,15 @@ func (s *socket) Read(buffer []byte) (int, error) {
 	if len(buffer) == 0 {
 		return 0, nil
 	}
+	// After a reply, the next request is seldom here yet. After the other
+	// connections' turns it often is, which saves a read in vain and a trip
+	// through the poller. Go polls only when nothing can run, so a connection
+	// that always yielded would keep the parked ones waiting.
 	if s.replied {
-		// The next request is seldom here yet. After the other connections' turns
-		// it often is, which saves a read in vain and a trip through the poller.
 		s.replied = false
-		runtime.Gosched()
+		if s.yields = (s.yields + 1) % (maxYields + 1); s.yields > 0 {
+			runtime.Gosched()
+		}
 	}
 	n, err := s.read.move(buffer, s.raw.Read)
 	if n == 0 && err == nil {
