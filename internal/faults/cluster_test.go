@@ -88,9 +88,9 @@ func mustSellExactly(m *malltest.Mall, buyers []malltest.Buyer, offer malltest.O
 	post(m, buyers[0], offer).MustRefuse(409, "sold_out")
 }
 
-func number(m *malltest.Mall, query string, args ...any) int {
+func number(m *malltest.Mall, query string) int {
 	m.T.Helper()
-	n, err := db.Value[int](context.Background(), m.Shop.DB, query, args...)
+	n, err := db.Value[int](context.Background(), m.Shop.DB, query)
 	testbed.Check(m.T, err)
 	return n
 }
