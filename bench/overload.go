@@ -37,12 +37,12 @@ func openConnections(b *rig.B) {
 	}
 }
 
-// overload finds the shop's peak with a full batch of buyers at a time, and then sends three and nine times as many.
+// overload finds the shop's peak with 1,024 buyers at a time, and then sends three and nine times as many.
 // The first still fit the queue. The second wait for room or hear 503, and are at once followed by the next buyer, with no back-off.
 // The queue is set small, because overfilling the default one would take more connections than loopback has ports.
 func overload(b *rig.B) {
-	const batch = 1024
-	shop := b.Embedded("--claim-queue", fmt.Sprint(3*batch))
+	const crowd = 1024
+	shop := b.Embedded("--claim-queue", fmt.Sprint(3*crowd))
 	buyers := shop.Crowd()
 	rush := func(connections int) (orders, offered float64) {
 		offer := shop.Offer(malltest.Offer{Quota: len(buyers)})
@@ -59,11 +59,11 @@ func overload(b *rig.B) {
 		return float64(held) / result.Took.Seconds(), result.Rate()
 	}
 	for range b.Rounds() {
-		peak, _ := rush(batch)
+		peak, _ := rush(crowd)
 		b.Record(rig.Figure{Name: "Overload: orders at the peak, 1,024 buyers at a time", Value: peak, Unit: "/s"})
-		waiting, _ := rush(3 * batch)
+		waiting, _ := rush(3 * crowd)
 		b.Record(rig.Figure{Name: "Overload: orders with 3,072 at a time, against the peak", Value: 100 * waiting / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
-		shedding, sent := rush(9 * batch)
+		shedding, sent := rush(9 * crowd)
 		b.Record(rig.Figure{Name: "Overload: orders with three times the queue, against the peak", Value: 100 * shedding / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
 		b.Record(rig.Figure{Name: "Overload: claims sent meanwhile, against the peak", Value: sent / peak, Unit: "×"})
 	}

@@ -34,7 +34,7 @@ type Settings struct {
 
 	CatalogSettings
 
-	ClaimBatch   int `default:"1024" group:"Tuning" help:"The most claims in one transaction."`
+	ClaimBatch   int `default:"4096" group:"Tuning" help:"The most claims in one transaction."`
 	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
 	ClaimBacklog int `default:"200000" group:"Tuning" help:"The most claims that wait in one stream of Redis."`
 	HotKeyRate   int `default:"5000" group:"Tuning" help:"A key is hot once all nodes together read it more often than this in a second."`
