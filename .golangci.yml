@@ -58,6 +58,7 @@ linters:
             - "**/internal/cache/**"
             - "**/internal/blob/**"
             - "**/internal/outbox/**"
+            - "**/internal/mail/*.go"
             - "**/internal/audit/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
@@ -87,6 +88,7 @@ linters:
             - flashmall/internal/cache
             - flashmall/internal/blob
             - flashmall/internal/outbox
+            - flashmall/internal/mail
             - flashmall/internal/audit
             - flashmall/internal/db
             - flashmall/internal/kv
@@ -101,6 +103,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/checkout/**"
+            - "**/internal/event/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
@@ -116,6 +119,7 @@ linters:
             - flashmall/internal/cache
             - flashmall/internal/blob
             - flashmall/internal/outbox
+            - flashmall/internal/mail
             - flashmall/internal/audit
             - flashmall/internal/db
             - flashmall/internal/kv
@@ -132,6 +136,7 @@ linters:
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
             - flashmall/internal/checkout
+            - flashmall/internal/event
             - flashmall/internal/account
             - flashmall/internal/catalog
             - flashmall/internal/search
@@ -144,6 +149,7 @@ linters:
             - flashmall/internal/cache
             - flashmall/internal/blob
             - flashmall/internal/outbox
+            - flashmall/internal/mail
             - flashmall/internal/audit
             - flashmall/internal/db
             - flashmall/internal/kv
@@ -162,6 +168,7 @@ linters:
             - flashmall/internal/rush
             - flashmall/internal/guard
             - flashmall/internal/checkout
+            - flashmall/internal/event
             - flashmall/internal/account
             - flashmall/internal/catalog
             - flashmall/internal/search
@@ -174,6 +181,7 @@ linters:
             - flashmall/internal/cache
             - flashmall/internal/blob
             - flashmall/internal/outbox
+            - flashmall/internal/mail
             - flashmall/internal/audit
             - flashmall/internal/db
             - flashmall/internal/kv
@@ -194,6 +202,7 @@ linters:
             - flashmall/internal/rush
             - flashmall/internal/guard
             - flashmall/internal/checkout
+            - flashmall/internal/event
             - flashmall/internal/account
             - flashmall/internal/catalog
             - flashmall/internal/search
@@ -206,6 +215,7 @@ linters:
             - flashmall/internal/cache
             - flashmall/internal/blob
             - flashmall/internal/outbox
+            - flashmall/internal/mail
             - flashmall/internal/audit
             - flashmall/internal/db
             - flashmall/internal/kv

@@ -11,6 +11,7 @@ import (
 	"flashmall/internal/blob"
 	"flashmall/internal/checkout"
 	"flashmall/internal/guard"
+	"flashmall/internal/mail"
 	"flashmall/internal/payment"
 )
 
@@ -30,6 +31,7 @@ type Settings struct {
 	Terms checkout.Terms `embed:""`
 	Guard guard.Settings `embed:""`
 	Pages PageSettings   `embed:""`
+	SMTP  mail.Settings  `embed:""`
 	S3    blob.S3        `embed:""`
 
 	CatalogSettings

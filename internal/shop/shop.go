@@ -23,6 +23,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/guard"
 	"flashmall/internal/kv"
+	"flashmall/internal/mail"
 	"flashmall/internal/order"
 	"flashmall/internal/outbox"
 	"flashmall/internal/payment"
@@ -57,6 +58,8 @@ type Shop struct {
 	Guard    *guard.Guard
 	Rush     *rush.Rush
 	Outbox   *outbox.Relay
+	// Mail is nil unless a mail server is set.
+	Mail *mail.Sender
 	// Sandbox is nil unless sandbox payments are enabled.
 	Sandbox *payment.Sandbox
 
@@ -74,6 +77,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	var err error
+	if s.Mail, err = mail.NewSender(settings.SMTP); err != nil {
+		return nil, err
+	}
 	if s.Caches, err = cache.Open(ctx, database, stores.Redis, settings.HotKeyRate); err != nil {
 		return nil, err
 	}
