@@ -147,25 +147,30 @@ func (x *serverIndex) bulk(ctx context.Context, lines []byte) error {
 	return err
 }
 
-// publish moves the alias and removes the other generations in one step.
-func (x *serverIndex) publish(ctx context.Context) (err error) {
-	// Another node that does the same may remove them first.
-	for range 2 {
-		var indexes map[string]struct{}
-		if err := x.call(ctx, "GET /"+x.alias+"-*/_alias", nil, &indexes); err != nil {
+// publish moves the alias, and only then removes the other generations. In one step, the
+// server would close the old index while its searches still resolved the alias to it.
+func (x *serverIndex) publish(ctx context.Context) error {
+	err := x.change(ctx, object{"remove": object{"index": x.alias + "-*", "alias": x.alias}}, object{"add": object{"index": x.name, "alias": x.alias}})
+	if err != nil {
+		return err
+	}
+	var indexes map[string]struct{}
+	if err := x.call(ctx, "GET /"+x.alias+"-*/_alias", nil, &indexes); err != nil {
+		return err
+	}
+	delete(indexes, x.name)
+	for name := range indexes {
+		// Another node that does the same may remove it first.
+		if err := x.change(ctx, object{"remove_index": object{"index": name}}); err != nil && !errors.Is(err, errLost) {
 			return err
 		}
-		actions := []object{{"add": object{"index": x.name, "alias": x.alias}}}
-		for name := range indexes {
-			if name != x.name {
-				actions = append(actions, object{"remove_index": object{"index": name}})
-			}
-		}
-		if err = x.call(ctx, "POST /_aliases", object{"actions": actions}, nil); !errors.Is(err, errLost) {
-			break
-		}
 	}
-	return err
+	return nil
+}
+
+// change applies actions on aliases and indexes as one.
+func (x *serverIndex) change(ctx context.Context, actions ...object) error {
+	return x.call(ctx, "POST /_aliases", object{"actions": actions}, nil)
 }
 
 func (x *serverIndex) close() error { return nil }
