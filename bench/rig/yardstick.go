@@ -34,6 +34,7 @@ http {
 // Yardstick measures nginx for the shares of the round that follows: by plain
 // wrk, and before a scenario's first round also with these requests.
 func (b *B) Yardstick(requests []string) {
+	b.Rest()
 	path, err := testbed.Find("nginx")
 	b.Check(err)
 	nginx := &testbed.Process{Path: path, Dir: b.TempDir(), Port: testbed.FreePort()}

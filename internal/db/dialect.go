@@ -15,6 +15,7 @@ type dialect struct {
 	forUpdate     string
 	skipLocked    string
 	useIndex      string
+	insert        string
 	onConflict    func(assignments string) string
 	// shared is true for a server that many nodes reach. There a round trip
 	// costs more than parsing, so statements are few and large; in the process

@@ -43,6 +43,7 @@ func mysqlDialect() *dialect {
 		},
 		forUpdate:  " FOR UPDATE",
 		skipLocked: " FOR UPDATE SKIP LOCKED",
+		insert:     "INSERT INTO ",
 		useIndex:   " FORCE INDEX (%s) ",
 		onConflict: func(assignments string) string {
 			return " ON DUPLICATE KEY UPDATE " + excluded.ReplaceAllString(assignments, "VALUES($1)")

@@ -30,8 +30,10 @@ func sqliteDialect() *dialect {
 		},
 		beginSnapshot: []string{"BEGIN"},
 		useIndex:      " INDEXED BY %s ",
-		onConflict:    func(assignments string) string { return " ON CONFLICT DO UPDATE SET " + assignments },
-		classify:      classifySQLite,
+		// To undo just the one statement, SQLite would first copy each page that it changes.
+		insert:     "INSERT OR FAIL INTO ",
+		onConflict: func(assignments string) string { return " ON CONFLICT DO UPDATE SET " + assignments },
+		classify:   classifySQLite,
 	}
 }
 
@@ -98,9 +100,10 @@ func (e *sqliteEngine) connect(ctx context.Context, readOnly bool, dialect *dial
 	}
 	if !readOnly {
 		// A rush rewrites the same index pages over and over, so a long log
-		// (40 MB) makes each checkpoint copy a page once for many commits.
+		// (40 MB) makes each checkpoint copy a page once for many commits. A commit
+		// may walk the whole cache, so a larger one is slower.
 		writer, err := open(`
-			PRAGMA journal_mode = WAL; PRAGMA cache_size = -65536;
+			PRAGMA journal_mode = WAL; PRAGMA cache_size = -16384;
 			PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 67108864`)
 		if err != nil {
 			return err

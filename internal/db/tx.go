@@ -66,7 +66,7 @@ func (tx *Tx) UpdateOne(ctx context.Context, query string, args ...any) error {
 }
 
 // Insert adds any number of rows to target, written "table (a, b)". values
-// holds the rows one after another.
+// holds the rows one after another. If it fails, the rows before the faulty one may stay.
 func (tx *Tx) Insert(ctx context.Context, target string, values ...any) error {
 	return tx.insert(ctx, target, "", values)
 }
@@ -85,7 +85,7 @@ func (tx *Tx) insert(ctx context.Context, target, suffix string, values []any) e
 		if !tx.dialect.shared {
 			rows = min(1<<(bits.Len(uint(rows))-1), maxPreparedRows)
 		}
-		query := "INSERT INTO " + target + " VALUES " + repeat(row, rows) + suffix
+		query := tx.dialect.insert + target + " VALUES " + repeat(row, rows) + suffix
 		if err := tx.Exec(ctx, query, values[:rows*width]...); err != nil {
 			return err
 		}

@@ -28,23 +28,30 @@ type Record struct {
 // Records reads the buyers' claims on the offers from first to last by id.
 // withLosses may be false when those offers have none.
 func Records(ctx context.Context, q db.Querier, buyers []id.Buyer, first, last id.Offer, withLosses bool) ([]Record, error) {
-	const where = `WHERE buyer_id IN (?) AND offer_id BETWEEN ? AND ?`
-	fields := func(r *Record) []any { return []any{&r.Offer, &r.Buyer, &r.Key, &r.Order, &r.Holding, &r.Code} }
-	queries := []string{`
-		SELECT offer_id, buyer_id, claim_key, id, CASE WHEN status = 'cancelled' THEN 0 ELSE units END, ''
-		FROM orders` + q.UseIndex("orders_by_buyer") + where}
-	if withLosses {
-		queries = append(queries, `SELECT offer_id, buyer_id, claim_key, 0, 0, code FROM lost_claims `+where)
+	if len(buyers) == 0 {
+		return nil, nil
 	}
+	shelves, err := Shelves(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	const where = `WHERE buyer_id IN (?) AND offer_id BETWEEN ? AND ?`
 	var records []Record
+	read := func(query string, args ...any) error {
+		found, err := db.All(ctx, q, func(r *Record) []any { return []any{&r.Offer, &r.Buyer, &r.Key, &r.Order, &r.Holding, &r.Code} }, query, args...)
+		records = append(records, found...)
+		return err
+	}
 	// From 1,000 values on, MariaDB turns a list into a temporary table.
 	for some := range slices.Chunk(buyers, 512) {
-		for _, query := range queries {
-			found, err := db.All(ctx, q, fields, query, db.In(some), first, last)
-			if err != nil {
-				return nil, fmt.Errorf("read earlier claims: %w", err)
-			}
-			records = append(records, found...)
+		err := read(`
+			SELECT offer_id, buyer_id, claim_key, id, CASE WHEN status = 'cancelled' THEN 0 ELSE units END, ''
+			FROM orders`+q.UseIndex("orders_by_buyer")+where+` AND shelf IN (?)`, db.In(some), first, last, shelves)
+		if err == nil && withLosses {
+			err = read(`SELECT offer_id, buyer_id, claim_key, 0, 0, code FROM lost_claims `+where, db.In(some), first, last)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read earlier claims: %w", err)
 		}
 	}
 	return records, nil

@@ -54,10 +54,10 @@ func Insert(ctx context.Context, tx *db.Tx, orders []Order) error {
 	if len(orders) == 0 {
 		return nil
 	}
-	rows := make([]any, 0, 9*len(orders))
+	rows := make([]any, 0, 10*len(orders))
 	lines := make([]any, 0, 6*len(orders))
 	// The values that repeat are boxed once: this loop runs for every order of a rush.
-	status, now := any(string(Unpaid)), any(tx.Now().UnixMilli())
+	status, now, shelf := any(string(Unpaid)), any(tx.Now().UnixMilli()), any(shelfFor(len(orders), tx.Now()))
 	for i := range orders {
 		o := &orders[i]
 		self, units := any(int64(o.ID)), 0
@@ -65,9 +65,9 @@ func Insert(ctx context.Context, tx *db.Tx, orders []Order) error {
 			units += l.Quantity
 			lines = append(lines, self, int64(l.SKU), int64(l.Merchant), l.Title, int64(l.Quantity), int64(l.Price))
 		}
-		rows = append(rows, self, int64(o.Buyer), int64(o.Offer), o.ClaimKey, int64(units), status, int64(o.Total), now, o.DueAt.UnixMilli())
+		rows = append(rows, self, int64(o.Buyer), int64(o.Offer), o.ClaimKey, int64(units), status, int64(o.Total), now, o.DueAt.UnixMilli(), shelf)
 	}
-	if err := tx.Insert(ctx, "orders (id, buyer_id, offer_id, claim_key, units, status, total, created_at, due_at)", rows...); err != nil {
+	if err := tx.Insert(ctx, "orders (id, buyer_id, offer_id, claim_key, units, status, total, created_at, due_at, shelf)", rows...); err != nil {
 		return fmt.Errorf("add orders: %w", err)
 	}
 	if err := tx.Insert(ctx, "order_lines (order_id, sku_id, merchant_id, title, quantity, price)", lines...); err != nil {

@@ -53,7 +53,11 @@ func List(ctx context.Context, q db.Querier, filter Filter, page db.Page) (db.Li
 		index, where, args = q.UseIndex("orders_by_offer"), where+` AND offer_id = ?`, append(args, filter.Offer)
 	}
 	if filter.Buyer != 0 {
-		index, where, args = q.UseIndex("orders_by_buyer"), where+` AND buyer_id = ?`, append(args, filter.Buyer)
+		shelves, err := Shelves(ctx, q)
+		if err != nil {
+			return db.List[Order]{}, err
+		}
+		index, where, args = q.UseIndex("orders_by_buyer"), where+` AND shelf IN (?) AND buyer_id = ?`, append(args, shelves, filter.Buyer)
 	}
 	if filter.Status != "" {
 		where, args = where+` AND status = ?`, append(args, filter.Status)

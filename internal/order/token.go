@@ -19,9 +19,10 @@ func PlacedWith(ctx context.Context, q db.Querier, who id.Buyer, key int64, afte
 	return newestOrdinary(ctx, q, `AND id > ? AND claim_key = ?`, who, after, key)
 }
 
+// newestOrdinary needs only the main shelf, because a checkout places one order at a time.
 func newestOrdinary(ctx context.Context, q db.Querier, where string, args ...any) (id.Order, error) {
 	found, err := db.Values[id.Order](ctx, q,
-		`SELECT id FROM orders`+q.UseIndex("orders_by_buyer")+`WHERE buyer_id = ? AND offer_id = 0 `+where+` ORDER BY id DESC LIMIT 1`, args...)
+		`SELECT id FROM orders`+q.UseIndex("orders_by_buyer")+`WHERE shelf = 0 AND buyer_id = ? AND offer_id = 0 `+where+` ORDER BY id DESC LIMIT 1`, args...)
 	if err != nil {
 		return 0, fmt.Errorf("read earlier checkouts: %w", err)
 	}

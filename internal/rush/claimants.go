@@ -66,8 +66,13 @@ func (c *claimants) load(ctx context.Context, q db.Querier, offer *sale.Offer) e
 func (b *board) claimantsOf(ctx context.Context, tx *db.Tx, offer *sale.Offer, claims int) (func(id.Buyer) bool, error) {
 	// Reading another writer's rows in id order is several times cheaper, a row, than looking buyers up.
 	const minClaims, rowsPerClaim = 32, 4
-	c := &b.slot(offer.ID).claimants
-	if upTo, rows := c.reach(); upTo < offer.LastClaim && claims >= minClaims && offer.WonClaims+offer.LostClaims-rows <= rowsPerClaim*claims {
+	s := b.slot(offer.ID)
+	c := &s.claimants
+	switch upTo, rows := c.reach(); {
+	case upTo >= offer.LastClaim || claims < minClaims:
+	case offer.WonClaims+offer.LostClaims-rows > rowsPerClaim*claims:
+		b.want(s)
+	default:
 		if err := c.load(ctx, tx, offer); err != nil {
 			return nil, err
 		}

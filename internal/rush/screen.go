@@ -38,13 +38,17 @@ func (r *Rush) screen(offer id.Offer, buyer id.Buyer, quantity int, at time.Time
 	return &v.Offer, nil
 }
 
-// keepSettling loads the claimants of shut offers. An open offer refuses nobody from memory.
+// keepSettling loads the claimants of shut offers, and of those on which the writer is far behind.
 func (r *Rush) keepSettling(ctx context.Context) {
 	const retryAfter = 20 * time.Millisecond
 	for {
 		select {
 		case s := <-r.board.unsettled:
 			v := s.view.Load()
+			if v == nil {
+				s.claimants.wanted.Store(false)
+				continue
+			}
 			pause := retryAfter
 			if r.settle(ctx, s, v) {
 				pause = 0
@@ -64,7 +68,7 @@ func (r *Rush) keepSettling(ctx context.Context) {
 
 func (r *Rush) settle(ctx context.Context, s *slot, v *view) bool {
 	if !v.Shut() {
-		return true
+		return s.claimants.load(ctx, r.db, &v.Offer) == nil
 	}
 	// A buyer whose claim is still in Redis has no row yet. With Redis out of reach, shedding the crowd matters more.
 	if standing, _ := r.lanes.publish(ctx, []*sale.Offer{&v.Offer}); standing[v.ID].waiting > 0 {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"flashmall/internal/order"
 	"flashmall/internal/shop"
 )
 
@@ -43,6 +44,7 @@ func Sweeps(s *shop.Shop) []Job {
 	refunds := func(ctx context.Context) (bool, error) { return s.Checkout.Providers.SweepRefunds(ctx, s.DB) }
 	return []Job{
 		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
+		{"file a rush's orders", 250 * time.Millisecond, func(ctx context.Context) (bool, error) { return order.File(ctx, s.DB) }},
 		{"receive shipped orders", 5 * time.Second, s.Checkout.SweepReceived},
 		{"prune guest carts", 10 * time.Minute, s.Checkout.Carts.Prune},
 		{"close ended offers", 500 * time.Millisecond, s.SweepEnded},

@@ -13,12 +13,13 @@ CREATE TABLE orders (
 	reason     VARCHAR(16) NOT NULL DEFAULT '',
 	paid_at    BIGINT,
 	closed_at  BIGINT,
+	shelf      BIGINT NOT NULL DEFAULT 0, -- Its part of orders_by_buyer.
 
 	shipping      BIGINT NOT NULL DEFAULT 0,
 	coupon_id     BIGINT NOT NULL DEFAULT 0, -- In held_coupons.
 	points_earned BIGINT NOT NULL DEFAULT 0
 ) {{table}};
-CREATE INDEX orders_by_buyer ON orders (buyer_id, offer_id);
+CREATE INDEX orders_by_buyer ON orders (shelf, buyer_id, offer_id);
 CREATE INDEX orders_by_offer ON orders (offer_id, id);
 CREATE INDEX orders_by_due ON orders (due_at);
 
