@@ -70,10 +70,3 @@ func Products(ctx context.Context, q db.Querier, ids ...id.Product) ([]Product, 
 	}
 	return products, nil
 }
-
-// ListProducts lists products, newest first.
-func ListProducts(ctx context.Context, q db.Querier, page db.Page) (db.List[Product], error) {
-	products, err := db.All(ctx, q, (*Product).fields,
-		selectProducts+`WHERE p.id < ? ORDER BY p.id DESC LIMIT ?`, page.Before(), page.Fetch())
-	return db.Cut(page, products, func(p Product) id.Product { return p.ID }), err
-}

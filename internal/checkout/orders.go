@@ -39,6 +39,7 @@ type OrderView struct {
 	Refunded   money.Amount     `json:"refunded" doc:"The amount sent back."`
 	Refunds    []payment.Refund `json:"refunds,omitempty"`
 	Refundable bool             `json:"refundable" doc:"The buyer may ask for a refund now."`
+	Partial    bool             `json:"partial,omitempty" doc:"Only one merchant's lines and amounts are shown; the order has others."`
 }
 
 // LineView is a line with all that a page shows of it.
@@ -58,16 +59,6 @@ func (s *Service) Order(ctx context.Context, by id.Buyer, target id.Order) (Orde
 		return OrderView{}, err
 	}
 	return db.First(s.view(ctx, orders))
-}
-
-// Orders lists orders, newest first.
-func (s *Service) Orders(ctx context.Context, filter order.Filter, page db.Page) (db.List[OrderView], error) {
-	orders, err := order.List(ctx, s.DB, filter, page)
-	if err != nil {
-		return db.List[OrderView]{}, err
-	}
-	views, err := s.view(ctx, orders.Items)
-	return db.List[OrderView]{Items: views, Next: orders.Next}, err
 }
 
 func (s *Service) view(ctx context.Context, orders []order.Order) ([]OrderView, error) {

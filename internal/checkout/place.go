@@ -118,6 +118,9 @@ func (in intent) orderLines(items map[id.SKU]catalog.Item, levels map[id.SKU]*st
 
 // open writes a priced order and takes what it needs. With nothing to pay, it is paid.
 func (s *Service) open(ctx context.Context, b *books, o order.Order, address id.Address) error {
+	if err := order.Enlist(ctx, b.tx, o); err != nil {
+		return err
+	}
 	if err := order.Insert(ctx, b.tx, []order.Order{o}); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package checkout
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
@@ -49,6 +50,7 @@ type StockedProduct struct {
 type StockedSKU struct {
 	catalog.SKU
 	Available int `json:"available" doc:"Leaves out the units given to offers."`
+	Held      int `json:"held" doc:"In unpaid orders from checkout."`
 }
 
 // CreateProduct adds a product, by default on sale at once.
@@ -126,9 +128,20 @@ func (s *Service) SKU(ctx context.Context, sku id.SKU) (StockedSKU, error) {
 	return db.First(s.withStock(ctx, found))
 }
 
+// ProductFilter narrows a list of products, also by their stock.
+type ProductFilter struct {
+	catalog.Filter
+	// MaxAvailable matches the products with a listed SKU that has at most so many units available.
+	MaxAvailable *int
+}
+
 // Products lists products with their stock, newest first.
-func (s *Service) Products(ctx context.Context, page db.Page) (db.List[StockedProduct], error) {
-	products, err := catalog.ListProducts(ctx, s.DB, page)
+func (s *Service) Products(ctx context.Context, filter ProductFilter, page db.Page) (db.List[StockedProduct], error) {
+	var low []catalog.SKUCondition
+	if filter.MaxAvailable != nil {
+		low = append(low, stock.AtMost(*filter.MaxAvailable))
+	}
+	products, err := s.Catalog.ListProducts(ctx, filter.Filter, page, low...)
 	if err != nil {
 		return db.List[StockedProduct]{}, err
 	}
@@ -146,11 +159,18 @@ func (s *Service) Products(ctx context.Context, page db.Page) (db.List[StockedPr
 }
 
 func (s *Service) withStock(ctx context.Context, skus []catalog.SKU) ([]StockedSKU, error) {
-	levels, err := stock.Levels(ctx, s.DB, db.Keys(skus, skuKey))
-	if err != nil {
-		return nil, err
+	stocked := make([]StockedSKU, 0, len(skus))
+	// A page of products may have more SKUs than one statement takes arguments.
+	for chunk := range slices.Chunk(skus, 512) {
+		levels, err := stock.Levels(ctx, s.DB, db.Keys(chunk, skuKey))
+		if err != nil {
+			return nil, err
+		}
+		for _, sku := range chunk {
+			stocked = append(stocked, StockedSKU{SKU: sku, Available: levels[sku.ID].Available, Held: levels[sku.ID].Held})
+		}
 	}
-	return db.Keys(skus, func(sku catalog.SKU) StockedSKU { return StockedSKU{SKU: sku, Available: levels[sku.ID].Available} }), nil
+	return stocked, nil
 }
 
 func skuKey(sku catalog.SKU) id.SKU { return sku.ID }

@@ -65,8 +65,11 @@ func (s *Service) SweepReceived(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	return len(due) == lapseChunk, s.DB.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
-		// A receipt needs no lines, so the ids are enough to lock by.
-		locked, err := order.Lock(ctx, tx, db.Keys(due, func(o id.Order) order.Order { return order.Order{ID: o} }))
+		orders, err := order.Find(ctx, tx, due...)
+		if err != nil {
+			return err
+		}
+		locked, err := order.Lock(ctx, tx, orders)
 		if err == nil {
 			_, err = order.Advance(ctx, tx, locked, order.Completed, "")
 		}

@@ -39,31 +39,14 @@ func Lock(ctx context.Context, tx *db.Tx, orders []Order) ([]Order, error) {
 	return locked, nil
 }
 
-// Filter narrows a list of orders. A zero field matches all.
-type Filter struct {
-	Buyer  id.Buyer
-	Offer  id.Offer
-	Status Status
-}
-
-// List lists orders, newest first.
-func List(ctx context.Context, q db.Querier, filter Filter, page db.Page) (db.List[Order], error) {
-	index, where, args := "", `WHERE id < ?`, []any{page.Before()}
-	if filter.Offer != 0 {
-		index, where, args = q.UseIndex("orders_by_offer"), where+` AND offer_id = ?`, append(args, filter.Offer)
+// ofBuyer reads up to limit of a buyer's orders below an id, newest first.
+func ofBuyer(ctx context.Context, q db.Querier, buyer id.Buyer, before int64, limit int) ([]Order, error) {
+	shelves, err := Shelves(ctx, q)
+	if err != nil {
+		return nil, err
 	}
-	if filter.Buyer != 0 {
-		shelves, err := Shelves(ctx, q)
-		if err != nil {
-			return db.List[Order]{}, err
-		}
-		index, where, args = q.UseIndex("orders_by_buyer"), where+` AND shelf IN (?) AND buyer_id = ?`, append(args, shelves, filter.Buyer)
-	}
-	if filter.Status != "" {
-		where, args = where+` AND status = ?`, append(args, filter.Status)
-	}
-	orders, err := read(ctx, q, index+where+` ORDER BY id DESC LIMIT ?`, append(args, page.Fetch())...)
-	return db.Cut(page, orders, Key), err
+	return read(ctx, q, q.UseIndex("orders_by_buyer")+`WHERE shelf IN (?) AND buyer_id = ? AND id < ? ORDER BY id DESC LIMIT ?`,
+		shelves, buyer, before, limit)
 }
 
 // Due returns up to limit orders whose time in a status has run out, the longest overdue first.

@@ -57,6 +57,7 @@ type RefundRequest struct {
 	PointsRevoked money.Points     `json:"points_revoked" doc:"Earned points that are taken back."`
 	CreatedAt     time.Time        `json:"created_at"`
 	DecidedAt     time.Time        `json:"decided_at,omitzero"`
+	Partial       bool             `json:"partial,omitempty" doc:"It also names other merchants' lines, which are left out."`
 }
 
 // RefundedUnits counts each SKU's units in approved requests.

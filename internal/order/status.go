@@ -84,5 +84,8 @@ func Advance(ctx context.Context, tx *db.Tx, locked []Order, to Status, why Reas
 	if int(changed) != len(ids) {
 		return nil, fmt.Errorf("mark orders %s: %d of %d changed under their lock", to, len(ids)-int(changed), len(ids))
 	}
+	if err := relist(ctx, tx, moving, to); err != nil {
+		return nil, err
+	}
 	return moving, Became(to).Add(ctx, tx, ids)
 }

@@ -13,12 +13,12 @@ import (
 func (a *API) orderRoutes() {
 	buyers, operators := a.as(caller.Buyers, "Orders"), a.as(caller.Operators, "Orders")
 	route(buyers, "GET /orders", http.StatusOK, "List the buyer's orders",
-		func(ctx context.Context, in *OrderPaging) (List[checkout.OrderView], error) {
+		func(ctx context.Context, in *ownOrderPaging) (List[checkout.OrderView], error) {
 			return listed(a.shop.Checkout.Orders(ctx, order.Filter{Buyer: buyerOf(ctx), Status: in.Status}, in.page()))
 		})
 	route(operators, "GET /orders", http.StatusOK, "List orders",
-		func(ctx context.Context, in *orderQuery) (List[checkout.OrderView], error) {
-			return listed(a.shop.Checkout.Orders(ctx, order.Filter{Buyer: in.Buyer.id, Offer: in.Offer.id, Status: in.Status}, in.page()))
+		func(ctx context.Context, in *orderPaging) (List[checkout.OrderView], error) {
+			return listed(a.shop.Checkout.Orders(ctx, in.filter(ctx), in.page()))
 		})
 	route(buyers, "PUT /orders/{id}/address", http.StatusOK, "Set an unpaid order's address", a.setAddress)
 	for _, g := range []group{buyers, operators} {
@@ -27,16 +27,9 @@ func (a *API) orderRoutes() {
 	}
 }
 
-// OrderPaging is the query of a list of orders.
-type OrderPaging struct {
+type ownOrderPaging struct {
 	Paging
 	Status order.Status `query:"status" enum:"unpaid,paid,shipped,completed,cancelled,refunded"`
-}
-
-type orderQuery struct {
-	OrderPaging
-	Offer QueryID[id.Offer] `query:"offer_id"`
-	Buyer QueryID[id.Buyer] `query:"buyer_id"`
 }
 
 // actorOf is the buyer, or checkout.Operator.

@@ -19,8 +19,8 @@ func (a *API) productRoutes() {
 			return a.shop.Checkout.CreateProduct(ctx, in.Body)
 		})
 	route(operators, "GET /products", http.StatusOK, "List products with their stock",
-		func(ctx context.Context, in *Paging) (List[checkout.StockedProduct], error) {
-			return listed(a.shop.Checkout.Products(ctx, in.page()))
+		func(ctx context.Context, in *productPaging) (List[checkout.StockedProduct], error) {
+			return listed(a.shop.Checkout.Products(ctx, in.filter(ctx), in.page()))
 		})
 	route(operators, "GET /products/{id}", http.StatusOK, "Read a product with its stock, listed or not",
 		func(ctx context.Context, in *Ref[id.Product]) (checkout.StockedProduct, error) {
