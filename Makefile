@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 
-.PHONY: help generate build demo test lint bench cluster faults
+.PHONY: help generate build dist demo test lint bench cluster faults
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -10,6 +10,9 @@ generate: ## Turn the .templ files into Go, which is committed
 
 build: ## Build bin/flashmall
 	CGO_ENABLED=0 go build -o bin/flashmall ./cmd/flashmall
+
+dist: ## Build the archives and the .deb packages into dist/
+	deploy/dist.sh
 
 demo: ## Run the sample shop on http://127.0.0.1:8080
 	go run ./cmd/flashmall serve --demo

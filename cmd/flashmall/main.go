@@ -11,6 +11,8 @@ import (
 )
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Serve   serveCommand   `cmd:"" help:"Run the shop."`
 	Reindex reindexCommand `cmd:"" help:"Rebuild the search index, also beside a running shop, whose search keeps answering."`
 	Audit   auditCommand   `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
@@ -21,11 +23,15 @@ func main() {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	command := kong.Parse(&commands{},
+	command := kong.Parse(&commands{}, append(options(), kong.BindTo(ctx, (*context.Context)(nil)))...)
+	command.FatalIfErrorf(command.Run())
+}
+
+func options() []kong.Option {
+	return []kong.Option{
 		kong.Name("flashmall"),
 		kong.Description("A flash-sale mall. Every flag is also an environment variable: --admin-key is FLASHMALL_ADMIN_KEY."),
-		kong.DefaultEnvars("FLASHMALL"),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
-	command.FatalIfErrorf(command.Run())
+		kong.Vars{"version": version()},
+		kong.PostBuild(nameVariables),
+	}
 }
