@@ -132,6 +132,7 @@ linters:
           files:
             - "**/internal/rush/**"
             - "**/internal/guard/**"
+            - "**/internal/live/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
@@ -167,6 +168,7 @@ linters:
           allow:
             - flashmall/internal/rush
             - flashmall/internal/guard
+            - flashmall/internal/live
             - flashmall/internal/checkout
             - flashmall/internal/event
             - flashmall/internal/account
@@ -201,6 +203,7 @@ linters:
             - flashmall/internal/shop
             - flashmall/internal/rush
             - flashmall/internal/guard
+            - flashmall/internal/live
             - flashmall/internal/checkout
             - flashmall/internal/event
             - flashmall/internal/account

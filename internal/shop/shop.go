@@ -23,6 +23,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/guard"
 	"flashmall/internal/kv"
+	"flashmall/internal/live"
 	"flashmall/internal/mail"
 	"flashmall/internal/order"
 	"flashmall/internal/outbox"
@@ -57,6 +58,7 @@ type Shop struct {
 	Checkout *checkout.Service
 	Guard    *guard.Guard
 	Rush     *rush.Rush
+	Live     *live.Monitor
 	Outbox   *outbox.Relay
 	// Mail is nil unless a mail server is set.
 	Mail *mail.Sender
@@ -103,6 +105,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		providers[payment.SandboxName] = s.Sandbox
 	}
 	s.watchHotKeys()
+	s.watchSales()
 	s.Checkout = &checkout.Service{
 		DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed,
 		Terms: settings.Terms, Carts: cart.NewStore(database, s.Caches, secret), Tokens: secret.Key("checkout"),
@@ -113,7 +116,10 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 }
 
 // Close finishes the claims that were accepted.
-func (s *Shop) Close() { s.Rush.Close() }
+func (s *Shop) Close() {
+	s.Rush.Close()
+	s.stopWatching()
+}
 
 // Now reads the shop's clock.
 func (s *Shop) Now() time.Time { return s.DB.Now() }

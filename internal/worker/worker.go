@@ -26,7 +26,7 @@ type Job struct {
 
 // Upkeep are the jobs that keep one node's memory current.
 func Upkeep(s *shop.Shop) []Job {
-	return slices.Concat(guardUpkeep(s.Guard), searchUpkeep(s), []Job{
+	return slices.Concat(guardUpkeep(s.Guard), searchUpkeep(s), liveUpkeep(s.Live), []Job{
 		{"refresh offers", 250 * time.Millisecond, Whole(s.Rush.Refresh)},
 		{"reload offers", 5 * time.Second, Whole(s.Rush.Reload)},
 		{"settle owed claims", 250 * time.Millisecond, Whole(s.Rush.SettleOwed)},
@@ -51,6 +51,8 @@ func Sweeps(s *shop.Shop) []Job {
 		{"send refunds", time.Second, refunds},
 		{"relay the outbox", 200 * time.Millisecond, s.Outbox.Sweep},
 		{"prune invalidations", 10 * time.Second, s.Caches.Prune},
+		{"audit for reports", time.Second, Whole(s.Live.SweepAudits)},
+		{"prune nodes' readings", time.Minute, s.Live.Prune},
 		{"prune revoked tokens", time.Hour, s.Accounts.PruneRevocations},
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"flashmall/internal/guard"
 	"flashmall/internal/guard/puzzle"
 	"flashmall/internal/id"
+	"flashmall/internal/live"
 	"flashmall/internal/web/caller"
 	"flashmall/internal/web/problem"
 )
@@ -36,8 +37,9 @@ type ticketReply struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-func (h *hot) captcha(ctx *fasthttp.RequestCtx, offer id.Offer) error {
+func (h *hot) captcha(ctx *fasthttp.RequestCtx, offer id.Offer) (err error) {
 	buyer, now, err := h.admit(ctx)
+	defer func() { h.shop.Live.Count(live.Captcha, offer, buyer, err, now, ctx.Time()) }()
 	if err != nil {
 		return err
 	}
@@ -53,8 +55,9 @@ func (h *hot) captcha(ctx *fasthttp.RequestCtx, offer id.Offer) error {
 	return nil
 }
 
-func (h *hot) ticket(ctx *fasthttp.RequestCtx, offer id.Offer) error {
+func (h *hot) ticket(ctx *fasthttp.RequestCtx, offer id.Offer) (err error) {
 	buyer, now, err := h.admit(ctx)
+	defer func() { h.shop.Live.Count(live.Ticket, offer, buyer, err, now, ctx.Time()) }()
 	if err != nil {
 		return err
 	}

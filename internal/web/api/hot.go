@@ -15,6 +15,7 @@ import (
 	"flashmall/internal/fault"
 	"flashmall/internal/guard"
 	"flashmall/internal/id"
+	"flashmall/internal/live"
 	"flashmall/internal/rush"
 	"flashmall/internal/sale"
 	"flashmall/internal/shop"
@@ -87,6 +88,7 @@ func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 		return
 	}
 	now := h.shop.Now()
+	h.shop.Live.CountView(offer, now)
 	if h.shop.ReadOffer(o, now) {
 		caller.Share(ctx.Response.Header.Set)
 	}
@@ -99,8 +101,9 @@ func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 	sendJSON(ctx, http.StatusOK, append(text, `"}`...))
 }
 
-func (h *hot) claim(ctx *fasthttp.RequestCtx, offer id.Offer, ticket []byte) error {
+func (h *hot) claim(ctx *fasthttp.RequestCtx, offer id.Offer, ticket []byte) (err error) {
 	buyer, now, err := h.admit(ctx)
+	defer func() { h.shop.Live.Count(live.Claim, offer, buyer, err, now, ctx.Time()) }()
 	if err != nil {
 		return err
 	}

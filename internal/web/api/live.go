@@ -53,6 +53,7 @@ func (a *API) offerStates(ctx context.Context, in *offerIDs) (List[offerState], 
 		if err != nil {
 			return List[offerState]{}, err
 		}
+		a.shop.Live.CountView(o.ID, now)
 		states = append(states, offerState{ID: o.ID, State: o.State(now), Available: o.Available, Quota: o.Quota, ServerTime: now})
 	}
 	caller.Share(caller.From(ctx).Reply.Set)

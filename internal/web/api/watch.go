@@ -1,0 +1,53 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"flashmall/internal/id"
+	"flashmall/internal/live"
+	"flashmall/internal/sale"
+	"flashmall/internal/shop"
+	"flashmall/internal/web/caller"
+)
+
+// watchRoutes are the live view, the look-up and the report.
+func (a *API) watchRoutes() {
+	operators := a.as(caller.Operators, "Live")
+	route(operators, "GET /live", http.StatusOK, "Read how the nodes, stores and queues are doing; this answers during an outage too",
+		func(ctx context.Context, _ *struct{}) (shop.Pulse, error) { return a.shop.Pulse(ctx), nil })
+	route(operators, "GET /live/sales", http.StatusOK, "List the sales to watch: the last that ended, and those live or to come",
+		func(ctx context.Context, _ *struct{}) (List[sale.Sale], error) {
+			sales, err := sale.Around(ctx, a.shop.DB, a.shop.Now())
+			return List[sale.Sale]{Items: sales}, err
+		})
+	route(operators, "GET /sales/{id}/live", http.StatusOK, "Read a sale's funnel, refusals and units, summed over all nodes, with a page of its offers",
+		func(ctx context.Context, in *refPaging[id.Sale]) (live.SaleView, error) {
+			s, err := sale.Get(ctx, a.shop.DB, in.ID())
+			if err != nil {
+				return live.SaleView{}, err
+			}
+			return a.shop.Live.View(ctx, s, in.page())
+		})
+	route(operators, "GET /sales/{id}/report", http.StatusOK, "Read what a sale came to",
+		func(ctx context.Context, in *Ref[id.Sale]) (live.Report, error) {
+			s, err := sale.Get(ctx, a.shop.DB, in.ID())
+			if err != nil {
+				return live.Report{}, err
+			}
+			return a.shop.Live.Report(ctx, s)
+		})
+	route(operators, "POST /sales/{id}/audit", http.StatusAccepted, "Audit the books now; the verdict will be in the sale's report",
+		func(ctx context.Context, in *Ref[id.Sale]) (live.Verdict, error) {
+			if _, err := sale.Get(ctx, a.shop.DB, in.ID()); err != nil {
+				return live.Verdict{}, err
+			}
+			return a.shop.Live.AskForAudit(ctx, in.ID())
+		})
+	route(a.as(caller.Operators, "Live"), "GET /lookup", http.StatusOK, "Find a buyer, and why they won or lost",
+		func(ctx context.Context, in *lookupQuery) (shop.Lookup, error) { return a.shop.LookUp(ctx, in.Text) })
+}
+
+type lookupQuery struct {
+	Text string `query:"q" required:"true" doc:"An email address, a phone number, or the number of an account, an order or a payment."`
+}
