@@ -85,10 +85,12 @@ func (w *groupWriter) commit(ctx context.Context, first *job) ([]*job, error) {
 			return group, unavailable(err)
 		}
 	}
-	if _, err := w.conn.exec(ctx, "COMMIT"); err != nil {
-		return group, fmt.Errorf("%w: %w", ErrUnclear, err)
+	_, err := w.conn.exec(ctx, "COMMIT")
+	// A log with no room for the commit's last page holds no commit.
+	if err != nil && !errors.Is(err, errDiskFull) {
+		err = fmt.Errorf("%w: %w", ErrUnclear, err)
 	}
-	return group, nil
+	return group, err
 }
 
 func (w *groupWriter) waiting(began time.Time) *job {

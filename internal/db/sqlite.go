@@ -17,6 +17,8 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+var errDiskFull = errors.New("the disk is full")
+
 func sqliteDialect() *dialect {
 	return &dialect{
 		goose: goose.DialectSQLite3,
@@ -50,7 +52,9 @@ func classifySQLite(err error) error {
 		return fmt.Errorf("%w: %w", ErrDuplicate, err)
 	}
 	switch failure.Code() & 0xff {
-	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT:
+	case sqlite3.SQLITE_FULL:
+		return unavailable(errDiskFull)
+	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT:
 		return unavailable(err)
 	}
 	return err
