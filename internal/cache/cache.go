@@ -10,6 +10,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"flashmall/internal/fault"
+	"flashmall/internal/memory"
 )
 
 // missingFor is the longest that "no such key" is believed.
@@ -48,7 +49,7 @@ type Cache[K Key, V any] struct {
 	hub     *Hub
 	options Options
 	loader  Loader[K, V]
-	memory  *otter.Cache[K, entry[V]]
+	memory  memory.Cache[K, entry[V]]
 
 	// mu orders the end of a load against an invalidation of its key.
 	mu          sync.Mutex

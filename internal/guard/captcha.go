@@ -21,6 +21,7 @@ import (
 	"flashmall/internal/guard/puzzle"
 	"flashmall/internal/id"
 	"flashmall/internal/kv"
+	"flashmall/internal/memory"
 	"flashmall/internal/sale"
 	"flashmall/internal/sign"
 )
@@ -56,7 +57,7 @@ type Captchas struct {
 	spoken  map[string]*puzzle.Pool
 	wanted  atomic.Bool
 
-	tried    *otter.Cache[int64, struct{}]
+	tried    memory.Cache[int64, struct{}]
 	failures *buckets[id.Buyer]
 }
 

@@ -10,6 +10,7 @@ import (
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
 	"flashmall/internal/kv"
+	"flashmall/internal/memory"
 	"flashmall/internal/sale"
 	"flashmall/internal/sign"
 )
@@ -34,7 +35,7 @@ type Tickets struct {
 	key     *sign.Key
 	perUnit int
 	life    time.Duration
-	gates   *otter.Cache[id.Offer, *gate]
+	gates   memory.Cache[id.Offer, *gate]
 }
 
 func newTickets(s Settings, database *db.DB, redis *kv.Store, secret sign.Secret) *Tickets {

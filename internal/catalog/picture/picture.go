@@ -16,6 +16,7 @@ import (
 
 	"flashmall/internal/blob"
 	"flashmall/internal/fault"
+	"flashmall/internal/memory"
 )
 
 const (
@@ -60,7 +61,7 @@ type Picture struct {
 // Album keeps a shop's pictures.
 type Album struct {
 	store  blob.Store
-	recent *otter.Cache[string, []byte]
+	recent memory.Cache[string, []byte]
 	// A decoded picture may take 200 MB, so one is resized at a time, and few wait.
 	waiting, resizing chan struct{}
 }
