@@ -10,6 +10,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"flashmall/internal/db"
+	"flashmall/internal/db/batcher"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
 	"flashmall/internal/sale"
@@ -31,7 +32,7 @@ type board struct {
 	db    *db.DB
 	slots *otter.Cache[id.Offer, *slot]
 	// misses share queries, so a flood of unknown ids takes one connection.
-	misses *batcher[id.Offer, struct{}]
+	misses *batcher.Batcher[id.Offer, struct{}]
 	// unsettled are the shut offers whose claimants somebody needs.
 	unsettled chan *slot
 
@@ -66,10 +67,10 @@ func newBoard(database *db.DB) *board {
 		unsettled:   make(chan *slot, 1024),
 		refreshedAt: database.Now(),
 	}
-	b.misses = startBatcher(4*loadChunk, loadChunk, func(batch []*call[id.Offer, struct{}]) {
-		err := b.load(context.Background(), db.Keys(batch, func(c *call[id.Offer, struct{}]) id.Offer { return c.in }))
+	b.misses = batcher.Start(4*loadChunk, loadChunk, func(batch []*batcher.Call[id.Offer, struct{}]) {
+		err := b.load(context.Background(), db.Keys(batch, func(c *batcher.Call[id.Offer, struct{}]) id.Offer { return c.In }))
 		for _, c := range batch {
-			c.err = err
+			c.Err = err
 		}
 	})
 	return b
@@ -88,7 +89,7 @@ func (b *board) find(offer id.Offer) (*slot, error) {
 	s := b.slot(offer)
 	if s.view.Load() == nil && time.Now().UnixNano() > s.missingUntil.Load() {
 		asked := time.Now()
-		if _, err := b.misses.do(offer); err != nil {
+		if _, err := b.misses.Do(offer); err != nil {
 			return nil, err
 		}
 		s = b.slot(offer)

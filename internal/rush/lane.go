@@ -11,6 +11,7 @@ import (
 	"github.com/redis/rueidis"
 
 	"flashmall/internal/db"
+	"flashmall/internal/db/batcher"
 	"flashmall/internal/id"
 	"flashmall/internal/kv"
 	"flashmall/internal/sale"
@@ -48,7 +49,7 @@ type lane struct {
 	maxBacklog string
 
 	reserveScript, settleScript, peekScript *rueidis.Lua
-	reservations                            *batcher[reservation, verdict]
+	reservations                            *batcher.Batcher[reservation, verdict]
 	// failingSince is when its calls for buyers began to fail, in Unix nanoseconds, or 0.
 	failingSince atomic.Int64
 }
@@ -69,7 +70,7 @@ func startLanes(options Options, b *board) lanes {
 			// Settling is what frees a full Redis.
 			settleScript: script("settle", "allow-oom"),
 		}
-		l.reservations = startBatcher(options.QueueSize, min(options.BatchSize, maxReservations), l.reserveBatch)
+		l.reservations = batcher.Start(options.QueueSize, min(options.BatchSize, maxReservations), l.reserveBatch)
 		all[i] = l
 	}
 	return all

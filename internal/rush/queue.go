@@ -12,6 +12,7 @@ import (
 
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
+	"flashmall/internal/db/batcher"
 	"flashmall/internal/fault"
 )
 
@@ -20,7 +21,7 @@ const maxWait = 5 * time.Second
 
 // queue holds claims in memory while their buyers wait for the commit.
 type queue struct {
-	batches   *batcher[waiting, checkout.Outcome]
+	batches   *batcher.Batcher[waiting, checkout.Outcome]
 	writer    *writer
 	batchSize int
 	size      int
@@ -39,22 +40,22 @@ type waiting struct {
 
 func startQueue(options Options, w *writer) *queue {
 	q := &queue{writer: w, batchSize: options.BatchSize, size: options.QueueSize}
-	q.batches = startBatcher(q.size, q.batchSize, q.handle)
+	q.batches = batcher.Start(q.size, q.batchSize, q.handle)
 	promauto.With(options.Metrics).NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "flashmall_claim_queue_length", Help: "Claims waiting in this node's memory."},
-		func() float64 { return float64(len(q.batches.calls)) })
+		func() float64 { return float64(q.batches.Waiting()) })
 	return q
 }
 
 // submit returns the claim's outcome, which is zero when it is not known yet.
 func (q *queue) submit(claim checkout.Claim) (checkout.Outcome, error) {
-	return q.batches.do(waiting{claim: claim, since: time.Now()})
+	return q.batches.Do(waiting{claim: claim, since: time.Now()})
 }
 
 // submitUnclear is submit for a claim that Redis may have queued. Whichever copy reaches SQL first decides.
 func (q *queue) submitUnclear(claim checkout.Claim) (checkout.Outcome, error) {
 	claim.Promised = true
-	outcome, err := q.batches.do(waiting{claim: claim, since: time.Now(), unclear: true})
+	outcome, err := q.batches.Do(waiting{claim: claim, since: time.Now(), unclear: true})
 	if err != nil {
 		q.owe(claim)
 	}
@@ -67,8 +68,8 @@ func (q *queue) write(ctx context.Context, claims []checkout.Claim) ([]checkout.
 	return d.Outcomes, err
 }
 
-func (q *queue) handle(batch []*call[waiting, checkout.Outcome]) {
-	for len(batch) > 0 && time.Since(batch[0].in.since) > maxWait {
+func (q *queue) handle(batch []*batcher.Call[waiting, checkout.Outcome]) {
+	for len(batch) > 0 && time.Since(batch[0].In.since) > maxWait {
 		q.fail(batch[0], fault.ErrBusy)
 		batch = batch[1:]
 	}
@@ -76,29 +77,29 @@ func (q *queue) handle(batch []*call[waiting, checkout.Outcome]) {
 		return
 	}
 	ctx := context.Background()
-	claims := db.Keys(batch, func(c *call[waiting, checkout.Outcome]) checkout.Claim { return c.in.claim })
+	claims := db.Keys(batch, func(c *batcher.Call[waiting, checkout.Outcome]) checkout.Claim { return c.In.claim })
 	outcomes, err := q.write(ctx, claims)
 	if errors.Is(err, db.ErrUnclear) {
 		// The commit may have happened, or may yet. Under the offer's lock the
 		// same identities find their rows, or write the ones that stand.
 		for i, c := range batch {
-			c.in.unclear, c.in.claim.Promised, claims[i].Promised = true, true, true
+			c.In.unclear, c.In.claim.Promised, claims[i].Promised = true, true, true
 		}
 		outcomes, err = q.write(ctx, claims)
 	}
 	for i, c := range batch {
-		if c.out = outcomes[i]; !decided(c.out) {
+		if c.Out = outcomes[i]; !decided(c.Out) {
 			q.fail(c, err)
 		}
 	}
 }
 
 // fail answers a claim that was not decided. One that may be in a store is left "queued", never refused.
-func (q *queue) fail(c *call[waiting, checkout.Outcome], err error) {
-	if c.in.unclear {
-		q.owe(c.in.claim)
+func (q *queue) fail(c *batcher.Call[waiting, checkout.Outcome], err error) {
+	if c.In.unclear {
+		q.owe(c.In.claim)
 	} else {
-		c.err = err
+		c.Err = err
 	}
 }
 
@@ -137,7 +138,7 @@ func (q *queue) flush(ctx context.Context) error {
 }
 
 func (q *queue) close() {
-	q.batches.close()
+	q.batches.Close()
 	if err := q.settleOwed(context.Background()); err != nil {
 		q.writer.log.Warn("some queued claims will end when they are polled", "error", err)
 	}

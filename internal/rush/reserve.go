@@ -9,6 +9,7 @@ import (
 	"github.com/redis/rueidis"
 
 	"flashmall/internal/checkout"
+	"flashmall/internal/db/batcher"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
 	"flashmall/internal/kv"
@@ -29,7 +30,7 @@ type reservation struct {
 	offer *sale.Offer
 }
 
-type reservationCall = call[reservation, verdict]
+type reservationCall = batcher.Call[reservation, verdict]
 
 // reserve is a cluster's way in. It returns the zero outcome for a claim that
 // is now queued, and takes the claim straight to SQL when Redis cannot help.
@@ -40,7 +41,7 @@ func (r *Rush) reserve(ctx context.Context, offer *sale.Offer, claim checkout.Cl
 	if refusal != nil {
 		asked.mode = hopeless
 	}
-	answer, err := l.reservations.do(asked)
+	answer, err := l.reservations.Do(asked)
 	if answer == isKnown {
 		// Only SQL knows what an earlier claimant still holds.
 		outcome, sqlErr := checkout.Foresee(ctx, r.db, claim)
@@ -48,7 +49,7 @@ func (r *Rush) reserve(ctx context.Context, offer *sale.Offer, claim checkout.Cl
 			return outcome, sqlErr
 		}
 		asked.mode = checked
-		answer, err = l.reservations.do(asked)
+		answer, err = l.reservations.Do(asked)
 	}
 
 	if outcome, ended := answer.ending(); ended {
@@ -102,16 +103,16 @@ func (l *lane) tryReserve(ctx context.Context, batch []*reservationCall) (stale 
 	var groups []group
 	position := map[id.Offer]int{}
 	for _, c := range batch {
-		at, seen := position[c.in.offer.ID]
+		at, seen := position[c.In.offer.ID]
 		if !seen {
-			at, groups = len(groups), append(groups, group{offer: c.in.offer})
-			position[c.in.offer.ID] = at
+			at, groups = len(groups), append(groups, group{offer: c.In.offer})
+			position[c.In.offer.ID] = at
 		}
 		g := &groups[at]
-		if c.in.offer.Version > g.offer.Version {
-			g.offer = c.in.offer
+		if c.In.offer.Version > g.offer.Version {
+			g.offer = c.In.offer
 		}
-		g.calls, g.packed = append(g.calls, c), appendClaim(g.packed, c.in.claim, c.in.mode)
+		g.calls, g.packed = append(g.calls, c), appendClaim(g.packed, c.In.claim, c.In.mode)
 	}
 	keys, args := l.keys(), []string{l.maxBacklog}
 	for _, g := range groups {
@@ -126,15 +127,15 @@ func (l *lane) tryReserve(ctx context.Context, batch []*reservationCall) (stale 
 	}
 	if err != nil {
 		for _, c := range batch {
-			c.out, c.err = "", err
+			c.Out, c.Err = "", err
 		}
 		return nil, nil
 	}
 	for _, g := range groups {
 		for _, c := range g.calls {
-			c.out, verdicts = verdict(verdicts[0]), verdicts[1:]
+			c.Out, verdicts = verdict(verdicts[0]), verdicts[1:]
 		}
-		if g.calls[0].out == isStale {
+		if g.calls[0].Out == isStale {
 			stale, offers = append(stale, g.calls...), append(offers, g.offer)
 		}
 	}

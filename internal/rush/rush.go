@@ -96,12 +96,12 @@ func (r *Rush) Drain() { r.drain() }
 // Close finishes the claims that wait in memory. Any left in Redis stay there, for the next writer.
 func (r *Rush) Close() {
 	for _, l := range r.lanes {
-		l.reservations.close()
+		l.reservations.Close()
 	}
 	r.queue.close()
 	r.stop()
 	r.running.Wait()
-	r.board.misses.close()
+	r.board.misses.Close()
 }
 
 // Request is a buyer asking for units of an offer.
