@@ -26,6 +26,8 @@ type Shop struct {
 	// MySQL and Redis are nil outside a cluster.
 	MySQL *testbed.MySQL
 	Redis *testbed.Redis
+	// Database is the URL of its database in MySQL.
+	Database string
 
 	b *B
 	// store are the flags that name its database.
@@ -52,7 +54,7 @@ func (b *B) Cluster(flags ...string) *Shop {
 	redis, err := testbed.StartRedis(b.TempDir())
 	b.Check(err)
 	b.Cleanup(redis.Kill)
-	return b.serve(&Shop{MySQL: mysql, Redis: redis, store: []string{"--database", database}},
+	return b.serve(&Shop{MySQL: mysql, Redis: redis, Database: database, store: []string{"--database", database}},
 		append([]string{"--redis", redis.URL(), "--secret", malltest.Secret}, flags...))
 }
 

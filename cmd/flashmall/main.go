@@ -16,6 +16,8 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the shop."`
 	Reindex reindexCommand `cmd:"" help:"Rebuild the search index, also beside a running shop, whose search keeps answering."`
 	Audit   auditCommand   `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
+
+	VerifyDraw verifyDrawCommand `cmd:"" help:"Recompute a published draw. Exits 0 when it verifies, 1 when not, and 2 when it could not check."`
 }
 
 func main() {

@@ -16,13 +16,14 @@ import (
 // books gathers what one transaction does to offers and stock, to write each once.
 type books struct {
 	tx      *db.Tx
+	rules   *Hoarding
 	offers  map[id.Offer]*sale.Offer
 	changed map[id.Offer]bool
 	moves   []stock.Move
 }
 
-func newBooks(tx *db.Tx) *books {
-	return &books{tx: tx, offers: map[id.Offer]*sale.Offer{}, changed: map[id.Offer]bool{}}
+func newBooks(tx *db.Tx, rules *Hoarding) *books {
+	return &books{tx: tx, rules: rules, offers: map[id.Offer]*sale.Offer{}, changed: map[id.Offer]bool{}}
 }
 
 // lockOffers is a transaction's first step, taken once. It passes over ids that name no offer.

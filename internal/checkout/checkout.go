@@ -23,6 +23,7 @@ type Service struct {
 	DB      *db.DB
 	Catalog *catalog.Catalog
 	Terms   Terms
+	Rules   *Hoarding
 	Carts   *cart.Store
 	// Tokens seals checkout tokens.
 	Tokens    *sign.Key
@@ -32,12 +33,15 @@ type Service struct {
 	OffersChanged func(context.Context, []sale.Offer)
 }
 
-// write runs change with fresh books, and saves them in the same transaction.
-// It returns the offers that changed.
+// write runs change with fresh books, gives any units that it freed to those who
+// wait for them, and saves the books, all in one transaction. It returns the offers that changed.
 func (s *Service) write(ctx context.Context, change func(context.Context, *books) error) ([]sale.Offer, error) {
 	changed, err := db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) ([]sale.Offer, error) {
-		b := newBooks(tx)
+		b := newBooks(tx, s.Rules)
 		if err := change(ctx, b); err != nil {
+			return nil, err
+		}
+		if err := b.serveLines(ctx); err != nil {
 			return nil, err
 		}
 		return b.save(ctx)

@@ -24,6 +24,9 @@ type Claim struct {
 	Promised bool
 	// Abandoned means that the claim is in no queue: unless it has a row, it is recorded lost.
 	Abandoned bool
+
+	// place is the buyer's place, in a claim that is made for the first in a line.
+	place int
 }
 
 // Outcome is how a claim ended. The zero value means that it has not.
@@ -52,35 +55,65 @@ type Decision struct {
 type Claimants func(ctx context.Context, tx *db.Tx, offer *sale.Offer, claims int) (func(id.Buyer) bool, error)
 
 // Decide judges claims in the order given and writes the winners' orders, with
-// one lock on each offer. It is the only way to a flash order.
-func Decide(ctx context.Context, tx *db.Tx, claims []Claim, claimants Claimants) (Decision, error) {
-	b := newBooks(tx)
-	if err := b.lockOffers(ctx, distinct(claims, func(c Claim) id.Offer { return c.Offer })...); err != nil {
+// one lock on each offer.
+func Decide(ctx context.Context, tx *db.Tx, rules *Hoarding, claims []Claim, claimants Claimants) (Decision, error) {
+	b := newBooks(tx, rules)
+	if err := b.lockOffers(ctx, offersOf(claims)...); err != nil {
 		return Decision{}, err
 	}
-	returning, err := b.returningBuyers(ctx, claims, claimants)
+	past, err := b.history(ctx, claims, claimants)
 	if err != nil {
 		return Decision{}, err
 	}
-	past, err := readHistory(ctx, tx, b.offers, returning, len(claims))
+	vetting, err := b.vetClaims(ctx, claims)
 	if err != nil {
 		return Decision{}, err
 	}
 	locked := slices.Collect(maps.Values(b.offers))
-	d := Decision{
-		Outcomes: make([]Outcome, len(claims)), Added: map[id.Offer][]id.Buyer{},
-		Since: db.Keys(locked, func(o *sale.Offer) int64 { return o.LastClaim }),
+	since := db.Keys(locked, func(o *sale.Offer) int64 { return o.LastClaim })
+	d, err := b.decide(ctx, claims, past, vetting)
+	if err != nil {
+		return Decision{}, err
 	}
+	changed, err := b.save(ctx)
+	for _, o := range changed {
+		*b.offers[o.ID] = o
+	}
+	d.Offers, d.Since = db.Keys(locked, func(o *sale.Offer) sale.Offer { return *o }), since
+	return d, err
+}
 
+func offersOf(claims []Claim) []id.Offer {
+	return distinct(claims, func(c Claim) id.Offer { return c.Offer })
+}
+
+// history reads what the claims' buyers have done on the locked offers.
+func (b *books) history(ctx context.Context, claims []Claim, claimants Claimants) (history, error) {
+	returning, err := b.returningBuyers(ctx, claims, claimants)
+	if err != nil {
+		return history{}, err
+	}
+	return readHistory(ctx, b.tx, b.offers, returning, len(claims))
+}
+
+// decide is the only way to a flash order, from a race, a waitlist or a draw. It fills in Outcomes and Added.
+func (b *books) decide(ctx context.Context, claims []Claim, past history, vetting *Vetting) (Decision, error) {
+	d := Decision{Outcomes: make([]Outcome, len(claims)), Added: map[id.Offer][]id.Buyer{}}
 	orders := make([]order.Order, 0, len(claims))
 	var losses []order.Loss
 	for i, c := range claims {
 		offer := b.offers[c.Offer]
-		outcome := past.judge(offer, c)
+		var outcome Outcome
+		if c.place > 0 {
+			outcome = b.judgeInLine(past, offer, &c)
+		} else if outcome = past.judge(offer, c); vetting != nil && outcome == (Outcome{}) {
+			outcome.Refusal = vetting.Refusal(offer, c)
+		}
 		switch {
 		case offer == nil || outcome.Recorded:
 		case outcome.Refusal == nil:
 			won := b.win(offer, c)
+			vetting.count(c.Buyer)
 			orders, d.Added[c.Offer] = append(orders, won), append(d.Added[c.Offer], c.Buyer)
 			outcome = past.add(order.Record{Identity: c.Identity, Order: won.ID, Holding: c.Quantity})
 		case c.Promised || c.Abandoned:
@@ -91,26 +124,22 @@ func Decide(ctx context.Context, tx *db.Tx, claims []Claim, claimants Claimants)
 		d.Outcomes[i] = outcome
 	}
 
-	if err := order.Insert(ctx, tx, orders); err != nil {
+	if err := order.Insert(ctx, b.tx, orders); err != nil {
 		return Decision{}, err
 	}
-	if err := order.InsertLosses(ctx, tx, losses); err != nil {
-		return Decision{}, err
-	}
-	changed, err := b.save(ctx)
-	for _, o := range changed {
-		*b.offers[o.ID] = o
-	}
-	d.Offers = db.Keys(locked, func(o *sale.Offer) sale.Offer { return *o })
-	return d, err
+	return d, order.InsertLosses(ctx, b.tx, losses)
 }
 
 func (b *books) win(offer *sale.Offer, c Claim) order.Order {
 	offer.LastClaim = b.tx.NewIDAfter(offer.LastClaim)
 	offer.WonClaims++
+	payWithin := offer.PayWithin()
+	if c.place > 0 {
+		payWithin = max(payWithin, b.rules.WaitlistPayWithin)
+	}
 	won := order.Order{
 		ID: id.Order(offer.LastClaim), Buyer: c.Buyer, Offer: offer.ID, ClaimKey: c.Key,
-		Total: offer.Price.Times(c.Quantity), DueAt: b.tx.Now().Add(offer.PayWithin()),
+		Total: offer.Price.Times(c.Quantity), DueAt: b.tx.Now().Add(payWithin),
 		Lines: []order.Line{{SKU: offer.SKU, Merchant: offer.Merchant, Title: offer.Title, Quantity: c.Quantity, Price: offer.Price}},
 	}
 	b.moveLines(won, stock.Offered, stock.Held, "claimed")

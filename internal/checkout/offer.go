@@ -76,12 +76,15 @@ func (b *books) changeQuota(offer *sale.Offer, delta int) error {
 	switch {
 	case offer.Closed:
 		return sale.ErrEnded
+	case delta < 0 && offer.Serving(b.tx.Now()):
+		return stock.ErrOutOfStock.With("available", 0)
 	case offer.Available+delta < 0:
 		return stock.ErrOutOfStock.With("available", offer.Available)
 	}
 	// The quota first grows by units that are still with the SKU, and then they move.
 	offer.Quota += delta
 	offer.Returned += delta
+	offer.RanOut = false
 	b.move(stock.Move{SKU: offer.SKU, Offer: offer.ID, From: stock.Available, To: stock.Offered, Quantity: delta, Reason: "quota"})
 	return nil
 }
@@ -99,11 +102,16 @@ func (s *Service) SetPaused(ctx context.Context, offer id.Offer, paused bool) (s
 
 // CloseOffers ends offers for good. Their unsold units, and any that come back later, go to the SKU.
 func (s *Service) CloseOffers(ctx context.Context, offers []id.Offer) error {
+	return s.closeOffers(ctx, offers, func(*sale.Offer) bool { return true })
+}
+
+// closeOffers closes those that are over once they are locked, and their lines with them.
+func (s *Service) closeOffers(ctx context.Context, offers []id.Offer, over func(*sale.Offer) bool) error {
 	_, err := s.write(ctx, func(ctx context.Context, b *books) error {
 		err := b.lockOffers(ctx, offers...)
 		for _, o := range b.offers {
-			if !o.Closed {
-				o.Closed = true
+			if !o.Closed && over(o) {
+				o.Closed, o.Waiting = true, 0
 				b.move(stock.Move{SKU: o.SKU, Offer: o.ID, From: stock.Offered, To: stock.Available, Quantity: o.Available, Reason: "sale ended"})
 			}
 		}

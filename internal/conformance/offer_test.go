@@ -207,7 +207,7 @@ func TestBadSalesAndOffersAreRefusedByField(t *testing.T) {
 			m.Admin(route, good).Must(201)
 		}
 		try("POST /sales", malltest.JSON{"title": "秒杀", "guard": "none", "starts_at": m.Now(), "ends_at": m.Now().Add(time.Hour)}, map[string][]any{
-			"title": {"", " ", "a\nb", 5}, "mode": {"draw"}, "guard": {"nothing"}, "pay_within_seconds": {0, -1, 1 << 40},
+			"title": {"", " ", "a\nb", 5}, "mode": {"auction"}, "guard": {"nothing"}, "pay_within_seconds": {0, -1, 1 << 40},
 			"starts_at": {"tomorrow", "2027-03-01 10:00"}, "ends_at": {m.Now(), m.Now().Add(-time.Hour)},
 		})
 		try("POST /sales/"+offer.Sale+"/offers", malltest.JSON{"sku_id": offer.SKU, "price": 1, "quota": 1}, map[string][]any{

@@ -32,7 +32,7 @@ func TestARushsOrdersAreFoundBeforeAndAfterFiling(t *testing.T) {
 				return c
 			})
 			testbed.Check(t, m.Shop.DB.Write(t.Context(), func(ctx context.Context, tx *db.Tx) error {
-				_, err := checkout.Decide(ctx, tx, claims, func(context.Context, *db.Tx, *sale.Offer, int) (func(id.Buyer) bool, error) { return nil, nil })
+				_, err := checkout.Decide(ctx, tx, &m.Shop.Settings.Hoarding, claims, func(context.Context, *db.Tx, *sale.Offer, int) (func(id.Buyer) bool, error) { return nil, nil })
 				return err
 			}))
 		}

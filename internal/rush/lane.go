@@ -98,7 +98,7 @@ func (l *lane) appendCopy(args []string, o *sale.Offer) []string {
 		shut = sale.ErrPaused.Code
 	}
 	life := max(o.EndsAt.Unix()-l.db.Now().Unix(), 0) + int64(copyOutlives.Seconds())
-	return append(args, strconv.FormatInt(o.Version, 10), sortable(o.LastClaim), strconv.Itoa(o.Available), shut, strconv.FormatInt(life, 10))
+	return append(args, strconv.FormatInt(o.Version, 10), sortable(o.LastClaim), strconv.Itoa(o.Free()), shut, strconv.FormatInt(life, 10))
 }
 
 // run runs a script for a buyer.

@@ -34,6 +34,7 @@ type Options struct {
 	DB *db.DB
 	// Redis is nil outside a cluster.
 	Redis   *kv.Store
+	Rules   *checkout.Hoarding
 	Secret  sign.Secret
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
@@ -54,6 +55,7 @@ type Rush struct {
 	board    *board
 	queue    *queue
 	lanes    lanes
+	fair     fair
 
 	polls atomic.Int64
 	// sqlUpSince is the last time, in Unix milliseconds, at which SQL was not known to be up.
@@ -72,6 +74,7 @@ func Start(ctx context.Context, options Options) *Rush {
 	w := newWriter(options, r.board)
 	r.queue = startQueue(options, w)
 	r.lanes = startLanes(options, r.board)
+	r.fair = startFair(options, r.board)
 
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r.stop = stop
@@ -98,6 +101,7 @@ func (r *Rush) Close() {
 	for _, l := range r.lanes {
 		l.reservations.Close()
 	}
+	r.fair.close()
 	r.queue.close()
 	r.stop()
 	r.running.Wait()
@@ -151,7 +155,7 @@ func (r *Rush) Claim(ctx context.Context, request Request) (Result, error) {
 		AcceptedAt: request.At,
 	}
 	var outcome checkout.Outcome
-	if len(r.lanes) == 0 {
+	if len(r.lanes) == 0 || r.Vet(offer, request) != nil {
 		outcome, err = r.queue.submit(claim)
 	} else {
 		outcome, err = r.reserve(ctx, offer, claim, len(request.Key) > 0)

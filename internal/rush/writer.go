@@ -16,6 +16,7 @@ import (
 // writer takes batches of claims to SQL, for every kind of queue.
 type writer struct {
 	db        *db.DB
+	rules     *checkout.Hoarding
 	board     *board
 	log       *slog.Logger
 	sizes     prometheus.Histogram
@@ -25,7 +26,7 @@ type writer struct {
 func newWriter(options Options, b *board) *writer {
 	metrics := promauto.With(options.Metrics)
 	return &writer{
-		db: options.DB, board: b, log: options.Log,
+		db: options.DB, rules: options.Rules, board: b, log: options.Log,
 		sizes: metrics.NewHistogram(prometheus.HistogramOpts{
 			Name: "flashmall_claim_batch_size", Help: "Claims decided in one transaction.",
 			Buckets: prometheus.ExponentialBuckets(1, 4, 7),
@@ -64,7 +65,7 @@ func (w *writer) commit(ctx context.Context, claims []checkout.Claim) (checkout.
 	}
 	began := time.Now()
 	d, err := db.Writing(ctx, w.db, func(ctx context.Context, tx *db.Tx) (checkout.Decision, error) {
-		return checkout.Decide(ctx, tx, claims, w.board.claimantsOf)
+		return checkout.Decide(ctx, tx, w.rules, claims, w.board.claimantsOf)
 	})
 	if err != nil {
 		return checkout.Decision{Outcomes: make([]checkout.Outcome, len(claims))}, err

@@ -23,11 +23,18 @@ var (
 	ErrSoldOut      = fault.Conflict("sold_out", "the offer is sold out")
 	ErrLimitReached = fault.Conflict("limit_reached", "this would pass the limit per buyer")
 	ErrLost         = fault.Conflict("lost", "the claim was dropped before it was decided; claim again")
+
+	ErrNotInvited    = fault.Conflict("not_invited", "this sale is for invited buyers")
+	ErrAccountTooNew = fault.Conflict("account_too_new", "this sale is for accounts older than yours")
+	ErrCoolingOff    = fault.Conflict("cooling_off", "too many of your orders have lapsed; sit out for a while")
+	ErrTooManyUnpaid = fault.Conflict("too_many_unpaid", "pay or cancel one of your unpaid orders first")
 )
 
 // Loss returns the reason that has this code.
 func Loss(code string) *fault.Error {
-	for _, loss := range [...]*fault.Error{ErrNotStarted, ErrEnded, ErrPaused, ErrSoldOut, ErrLimitReached} {
+	for _, loss := range [...]*fault.Error{
+		ErrNotStarted, ErrEnded, ErrPaused, ErrSoldOut, ErrLimitReached, ErrNotInvited, ErrAccountTooNew, ErrCoolingOff, ErrTooManyUnpaid,
+	} {
 		if loss.Code == code {
 			return loss
 		}
@@ -53,6 +60,8 @@ type Offer struct {
 	Returned  int  `json:"returned" doc:"Units that went back to the SKU unsold."`
 	Paused    bool `json:"paused"`
 	Closed    bool `json:"closed" doc:"The sale is over, and its unsold units are back with the SKU."`
+	Line
+	Stage Stage `json:"-"`
 
 	// WonClaims and LostClaims count the offer's orders and its losses on record.
 	WonClaims  int `json:"-"`
@@ -71,20 +80,22 @@ func (o *Offer) Refusal(at time.Time, quantity, holding int) *fault.Error {
 	switch {
 	case holding+quantity > o.LimitPerBuyer:
 		return ErrLimitReached
-	case o.Closed || !at.Before(o.EndsAt):
+	case o.Closed || o.Stage != Entering || !at.Before(o.EndsAt):
 		return ErrEnded
 	case at.Before(o.StartsAt):
 		return ErrNotStarted
 	case o.Paused:
 		return ErrPaused
-	case quantity > o.Available:
+	case o.Mode == ModeDraw:
+		return ErrDrawOnly
+	case quantity > o.Free():
 		return ErrSoldOut
 	}
 	return nil
 }
 
 // Shut reports whether no claim can win until the offer changes, whatever the time.
-func (o *Offer) Shut() bool { return o.Closed || o.Paused || o.Available == 0 }
+func (o *Offer) Shut() bool { return o.Closed || o.Paused || o.Free() == 0 || o.Mode == ModeDraw }
 
 // TakesBack reports whether a cancelled order's units go back on offer, rather than to the SKU.
 func (o *Offer) TakesBack() bool { return o.Resell && !o.Closed }
@@ -105,7 +116,7 @@ const (
 // State is the offer's state at a moment.
 func (o *Offer) State(at time.Time) State {
 	switch o.Refusal(at, 1, 0) {
-	case nil:
+	case nil, ErrDrawOnly:
 		return Open
 	case ErrEnded:
 		return Ended
@@ -114,7 +125,7 @@ func (o *Offer) State(at time.Time) State {
 	case ErrPaused:
 		return Paused
 	}
-	if o.Held > 0 {
+	if o.Held > 0 && o.Resell || o.Available > 0 {
 		return AllHeld
 	}
 	return SoldOut

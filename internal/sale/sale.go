@@ -29,10 +29,19 @@ const (
 // Mode is how winners are chosen.
 type Mode string
 
-// ModeRace serves claims in the order they arrive.
-const ModeRace Mode = "race"
+// The modes.
+const (
+	// ModeRace serves claims in the order they arrive.
+	ModeRace Mode = "race"
+	// ModeDraw takes entries during the window, and ranks them by lot at its end.
+	ModeDraw Mode = "draw"
+)
 
-const maxPayWithin = 7 * 24 * time.Hour
+const (
+	// MaxPayWithin bounds the time to pay a flash order.
+	MaxPayWithin  = 7 * 24 * time.Hour
+	maxAccountAge = 10 * 365 * 24 * time.Hour
+)
 
 // Terms are what a sale sets for all its offers.
 type Terms struct {
@@ -43,16 +52,29 @@ type Terms struct {
 	Mode             Mode      `json:"mode"`
 	// Resell puts a cancelled order's units back on offer. Otherwise they go to the SKU.
 	Resell bool `json:"resell"`
+	Fairness
 }
 
-const termColumns = "starts_at, ends_at, pay_within_seconds, guard, mode, resell"
+// Fairness are the terms that most sales do without.
+type Fairness struct {
+	InvitedOnly          bool   `json:"invited_only" required:"false" doc:"Only the buyers on the sale's list of invites may take part."`
+	MinAccountAgeSeconds int    `json:"min_account_age_seconds" required:"false" doc:"How old a buyer's account must be to take part."`
+	PublicValueSource    string `json:"public_value_source" required:"false" doc:"For a draw: names a value that nobody can know until after the end, which the draw waits for and mixes in."`
+}
+
+// MinAccountAge is how old an account must be to take part.
+func (f *Fairness) MinAccountAge() time.Duration {
+	return time.Duration(f.MinAccountAgeSeconds) * time.Second
+}
+
+const termColumns = "starts_at, ends_at, pay_within_seconds, guard, mode, resell, invited_only, min_account_age_seconds, public_value_source"
 
 func (t *Terms) fields() []any {
-	return []any{&t.StartsAt, &t.EndsAt, &t.PayWithinSeconds, &t.Guard, &t.Mode, &t.Resell}
+	return []any{&t.StartsAt, &t.EndsAt, &t.PayWithinSeconds, &t.Guard, &t.Mode, &t.Resell, &t.InvitedOnly, &t.MinAccountAgeSeconds, &t.PublicValueSource}
 }
 
 func (t *Terms) values() []any {
-	return []any{t.StartsAt, t.EndsAt, t.PayWithinSeconds, t.Guard, t.Mode, t.Resell}
+	return []any{t.StartsAt, t.EndsAt, t.PayWithinSeconds, t.Guard, t.Mode, t.Resell, t.InvitedOnly, t.MinAccountAgeSeconds, t.PublicValueSource}
 }
 
 // PayWithin is how long a winner has to pay.
@@ -68,10 +90,15 @@ func (t *Terms) check() error {
 		return fault.Invalid("ends_at", "must be after starts_at")
 	case t.Guard != GuardCaptcha && t.Guard != GuardTicket && t.Guard != GuardNone:
 		return fault.Invalid("guard", "must be %q, %q or %q", GuardCaptcha, GuardTicket, GuardNone)
-	case t.Mode != ModeRace:
-		return fault.Invalid("mode", "must be %q; %q is not supported", ModeRace, t.Mode)
+	case t.Mode != ModeRace && t.Mode != ModeDraw:
+		return fault.Invalid("mode", "must be %q or %q", ModeRace, ModeDraw)
+	case t.Mode != ModeDraw && t.PublicValueSource != "":
+		return fault.Invalid("public_value_source", "is only for a draw")
 	}
-	return fault.Range("pay_within_seconds", t.PayWithinSeconds, 1, int(maxPayWithin.Seconds()))
+	return cmp.Or(
+		fault.Range("pay_within_seconds", t.PayWithinSeconds, 1, int(MaxPayWithin.Seconds())),
+		fault.Range("min_account_age_seconds", t.MinAccountAgeSeconds, 0, int(maxAccountAge.Seconds())),
+		fault.OptionalText("public_value_source", t.PublicValueSource, 200))
 }
 
 // Sale is a time window that holds offers.

@@ -13,18 +13,21 @@ import (
 
 const (
 	fixedColumns    = "id, sale_id, sku_id, merchant_id, title, price, limit_per_buyer, " + termColumns
-	changingColumns = "quota, available, held, sold, returned, paused, closed, lost_claims, last_claim, won_claims, version"
-	selectOffers    = `SELECT ` + fixedColumns + `, ` + changingColumns + ` FROM offers `
+	changingColumns = "quota, available, held, sold, returned, paused, closed, lost_claims, last_claim, won_claims, version, " +
+		"stage, waiting, line_head, line_tail, ran_out"
+	selectOffers = `SELECT ` + fixedColumns + `, ` + changingColumns + ` FROM offers `
 )
 
 func (o *Offer) fields() []any {
-	fields := append(make([]any, 0, 24), &o.ID, &o.Sale, &o.SKU, &o.Merchant, &o.Title, &o.Price, &o.LimitPerBuyer)
+	fields := append(make([]any, 0, 32), &o.ID, &o.Sale, &o.SKU, &o.Merchant, &o.Title, &o.Price, &o.LimitPerBuyer)
 	return append(append(fields, o.Terms.fields()...),
-		&o.Quota, &o.Available, &o.Held, &o.Sold, &o.Returned, &o.Paused, &o.Closed, &o.LostClaims, &o.LastClaim, &o.WonClaims, &o.Version)
+		&o.Quota, &o.Available, &o.Held, &o.Sold, &o.Returned, &o.Paused, &o.Closed, &o.LostClaims, &o.LastClaim, &o.WonClaims, &o.Version,
+		&o.Stage, &o.Waiting, &o.Head, &o.Tail, &o.RanOut)
 }
 
 func (o *Offer) appendChanging(values []any) []any {
-	return append(values, o.Quota, o.Available, o.Held, o.Sold, o.Returned, o.Paused, o.Closed, o.LostClaims, o.LastClaim, o.WonClaims, o.Version)
+	return append(values, o.Quota, o.Available, o.Held, o.Sold, o.Returned, o.Paused, o.Closed, o.LostClaims, o.LastClaim, o.WonClaims, o.Version,
+		o.Stage, o.Waiting, o.Head, o.Tail, o.RanOut)
 }
 
 // AddOffer adds an offer with no units yet, and fills in its id and its sale's terms.
@@ -41,6 +44,9 @@ func AddOffer(ctx context.Context, tx *db.Tx, o *Offer) error {
 	err = tx.Insert(ctx, "offers ("+fixedColumns+", "+changingColumns+", changed_at)", append(o.appendChanging(values), tx.Now())...)
 	if err != nil {
 		return fmt.Errorf("add offer: %w", err)
+	}
+	if o.Mode == ModeDraw {
+		return openDraw(ctx, tx, o.ID)
 	}
 	return nil
 }
@@ -72,6 +78,7 @@ func Save(ctx context.Context, tx *db.Tx, changed []Offer) error {
 	var rows []any
 	for i := range changed {
 		changed[i].Version++
+		changed[i].RanOut = changed[i].RanOut || changed[i].Available == 0
 		rows = append(changed[i].appendChanging(rows), tx.Now(), changed[i].ID)
 	}
 	if err := tx.Overwrite(ctx, "offers", strings.Split(changingColumns+", changed_at", ", "), rows...); err != nil {
@@ -87,9 +94,9 @@ func OffersOf(ctx context.Context, q db.Querier, sale id.Sale, page db.Page) (db
 	return db.Cut(page, found, func(o Offer) id.Offer { return o.ID }), err
 }
 
-// Overdue returns up to limit offers that ended before a moment and are not yet closed.
+// Overdue returns up to limit offers that ended before a moment and are not yet closed. A draw outlives its end, and is left out.
 func Overdue(ctx context.Context, q db.Querier, before time.Time, limit int) ([]Offer, error) {
-	return db.All(ctx, q, (*Offer).fields, selectOffers+`WHERE closed = 0 AND ends_at <= ? ORDER BY ends_at LIMIT ?`, before, limit)
+	return db.All(ctx, q, (*Offer).fields, selectOffers+`WHERE closed = 0 AND ends_at <= ? AND mode = ? ORDER BY ends_at LIMIT ?`, before, ModeRace, limit)
 }
 
 // Stamp tells a reader whether its copy of an offer is current.

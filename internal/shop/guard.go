@@ -15,15 +15,25 @@ import (
 	"flashmall/internal/sale"
 )
 
-// Captcha puts a puzzle to a buyer who has a chance of a ticket. spokenIn is as for guard.Captchas.Issue.
-func (s *Shop) Captcha(ctx context.Context, offerID id.Offer, buyer id.Buyer, spokenIn string, now time.Time) (guard.Captcha, error) {
-	offer, err := s.openTo(ctx, offerID, buyer, now)
+// Captcha puts a puzzle to a buyer who has a chance of a ticket or an entry, or with
+// toJoin of a place in line. spokenIn is as for guard.Captchas.Issue.
+func (s *Shop) Captcha(ctx context.Context, offerID id.Offer, buyer id.Buyer, toJoin bool, spokenIn string, now time.Time) (guard.Captcha, error) {
+	offer, err := s.Rush.Offer(ctx, offerID)
+	if err != nil {
+		return guard.Captcha{}, err
+	}
+	gated := offer.Mode != sale.ModeDraw && !toJoin
+	if gated {
+		offer, err = s.openTo(ctx, offerID, buyer, now)
+	} else if refusal := offer.JoinRefusal(now); refusal != nil && refusal != sale.ErrDrawOnly {
+		err = refusal
+	}
 	switch {
 	case err != nil:
 		return guard.Captcha{}, err
 	case offer.Guard != sale.GuardCaptcha:
 		return guard.Captcha{}, fault.ErrNotFound.Saying("this offer has no captcha")
-	case s.Guard.Tickets.Full(ctx, offer, now):
+	case gated && s.Guard.Tickets.Full(ctx, offer, now):
 		return guard.Captcha{}, guard.ErrGateFull
 	}
 	return s.Guard.Captchas.Issue(offerID, buyer, spokenIn, now)
@@ -44,10 +54,17 @@ func (s *Shop) Ticket(ctx context.Context, offerID id.Offer, buyer id.Buyer, sol
 // openTo returns the offer, or the refusal that the buyer's claim of one unit would meet.
 func (s *Shop) openTo(ctx context.Context, offerID id.Offer, buyer id.Buyer, now time.Time) (*sale.Offer, error) {
 	offer, err := s.Rush.Offer(ctx, offerID)
-	if err == nil {
-		_, err = s.recall(ctx, offer, rush.Request{Offer: offerID, Buyer: buyer, Quantity: 1, At: now})
+	if err != nil {
+		return nil, err
 	}
-	return offer, err
+	request := rush.Request{Offer: offerID, Buyer: buyer, Quantity: 1, At: now}
+	if _, err := s.recall(ctx, offer, request); err != nil {
+		return nil, err
+	}
+	if refusal := s.Rush.Vet(offer, request); refusal != nil {
+		return nil, refusal
+	}
+	return offer, nil
 }
 
 // recall is Rush.Recall, with SQL asked only about those who have claimed before.

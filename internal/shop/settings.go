@@ -35,6 +35,7 @@ type Settings struct {
 	S3    blob.S3        `embed:""`
 
 	CatalogSettings
+	Hoarding checkout.Hoarding `embed:""`
 
 	ClaimBatch   int `default:"4096" group:"Tuning" help:"The most claims in one transaction."`
 	ClaimQueue   int `default:"16384" group:"Tuning" help:"The most claims that wait in a node's memory."`
@@ -44,6 +45,9 @@ type Settings struct {
 
 // Check reports the first setting that cannot work.
 func (s *Settings) Check() error {
+	if err := s.Hoarding.Check(); err != nil {
+		return err
+	}
 	if err := s.Terms.Check(); err != nil {
 		return err
 	}

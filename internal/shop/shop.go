@@ -65,6 +65,7 @@ type Shop struct {
 	// Sandbox is nil unless sandbox payments are enabled.
 	Sandbox *payment.Sandbox
 
+	records     records
 	hot         hotKeys
 	operatorKey [sha256.Size]byte
 }
@@ -74,7 +75,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	database := stores.DB
 	s := &Shop{
 		Stores: stores, Settings: settings, Secret: secret, Log: log, Metrics: prometheus.NewRegistry(),
-		Outbox: outbox.NewRelay(database), operatorKey: sha256.Sum256([]byte(settings.AdminKey)),
+		Outbox: outbox.NewRelay(database), records: newRecords(), operatorKey: sha256.Sum256([]byte(settings.AdminKey)),
 	}
 	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
@@ -96,7 +97,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	}
 	s.Rush = rush.Start(ctx, rush.Options{
 		DB: database, Redis: stores.Redis, Secret: secret, Log: log, Metrics: s.Metrics, WritesStreams: settings.Role.Does(RoleWorker),
-		BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue, BacklogSize: settings.ClaimBacklog,
+		Rules: &settings.Hoarding, BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue, BacklogSize: settings.ClaimBacklog,
 	})
 
 	providers := payment.Providers{}
@@ -107,7 +108,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	s.watchHotKeys()
 	s.watchSales()
 	s.Checkout = &checkout.Service{
-		DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed,
+		DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed, Rules: &settings.Hoarding,
 		Terms: settings.Terms, Carts: cart.NewStore(database, s.Caches, secret), Tokens: secret.Key("checkout"),
 	}
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)

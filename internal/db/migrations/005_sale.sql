@@ -6,7 +6,11 @@ CREATE TABLE sales (
 	pay_within_seconds INT NOT NULL,
 	guard              VARCHAR(16) NOT NULL,
 	mode               VARCHAR(16) NOT NULL,
-	resell             SMALLINT NOT NULL
+	resell             SMALLINT NOT NULL,
+
+	invited_only            SMALLINT NOT NULL,
+	min_account_age_seconds INT NOT NULL,
+	public_value_source     VARCHAR(200) NOT NULL
 ) {{table}};
 CREATE INDEX sales_by_end ON sales (ends_at);
 
@@ -37,9 +41,20 @@ CREATE TABLE offers (
 	lost_claims        BIGINT NOT NULL,
 	last_claim         BIGINT NOT NULL, -- The highest id among its orders and lost claims.
 	version            BIGINT NOT NULL,
-	changed_at         BIGINT NOT NULL
+	changed_at         BIGINT NOT NULL,
+
+	invited_only            SMALLINT NOT NULL,
+	min_account_age_seconds INT NOT NULL,
+	public_value_source     VARCHAR(200) NOT NULL,
+
+	stage     VARCHAR(16) NOT NULL, -- Of its draw.
+	waiting   BIGINT NOT NULL CHECK (waiting >= 0),
+	line_head BIGINT NOT NULL,
+	line_tail BIGINT NOT NULL,
+	ran_out   SMALLINT NOT NULL
 ) {{table}};
 CREATE INDEX offers_by_sale ON offers (sale_id);
 CREATE INDEX offers_by_sku ON offers (sku_id);
 CREATE INDEX offers_by_end ON offers (closed, ends_at);
+CREATE INDEX offers_by_line ON offers (waiting);
 CREATE INDEX offers_by_change ON offers (changed_at);

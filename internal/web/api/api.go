@@ -35,6 +35,7 @@ func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a.saleRoutes()
 	a.describeHotRoutes()
 	a.claimRoutes()
+	a.fairRoutes()
 	a.liveRoutes()
 	a.guardRoutes()
 	a.orderRoutes()

@@ -43,7 +43,8 @@ func (h *hot) captcha(ctx *fasthttp.RequestCtx, offer id.Offer) (err error) {
 	if err != nil {
 		return err
 	}
-	captcha, err := h.shop.Captcha(context.Background(), offer, buyer, string(ctx.QueryArgs().Peek("audio")), now)
+	query := ctx.QueryArgs()
+	captcha, err := h.shop.Captcha(context.Background(), offer, buyer, string(query.Peek("for")) == "waitlist", string(query.Peek("audio")), now)
 	if err != nil {
 		return err
 	}
@@ -125,6 +126,9 @@ func (a *API) describeGate() {
 	captcha.Parameters = []*huma.Param{{
 		Name: "audio", In: "query", Schema: &huma.Schema{Type: huma.TypeString, Enum: []any{"zh", "en"}},
 		Description: "Ask for digits spoken in this language, instead of a picture.",
+	}, {
+		Name: "for", In: "query", Schema: &huma.Schema{Type: huma.TypeString, Enum: []any{"waitlist"}},
+		Description: "Ask for a puzzle to join the line with, which is put also when nothing is free.",
 	}}
 	captcha.Responses = responses(captchaReply{})
 	a.describe(captcha)

@@ -28,6 +28,7 @@ const idempotencyHeader = "Idempotency-Key"
 // hot answers the routes that a whole crowd calls. A refusal from memory allocates nothing.
 type hot struct {
 	shop *shop.Shop
+	fair hotFair
 
 	claimRefusals, ticketRefusals, captchaRefusals *problem.Refusals
 	won, queued, ticketsIssued, captchasIssued     prometheus.Counter
@@ -45,7 +46,7 @@ func newHot(s *shop.Shop) *hot {
 	tickets, ticketRefusals := stage("flashmall_tickets_total", "Requests for a ticket, by their answer.")
 	captchas, captchaRefusals := stage("flashmall_captchas_total", "Requests for a captcha, by their answer.")
 	return &hot{
-		shop: s, claimRefusals: claimRefusals, ticketRefusals: ticketRefusals, captchaRefusals: captchaRefusals,
+		shop: s, fair: newHotFair(s), claimRefusals: claimRefusals, ticketRefusals: ticketRefusals, captchaRefusals: captchaRefusals,
 		won: claims.WithLabelValues(string(rush.Won)), queued: claims.WithLabelValues(string(rush.Queued)),
 		ticketsIssued: tickets.WithLabelValues("issued"), captchasIssued: captchas.WithLabelValues("issued"),
 	}
@@ -67,7 +68,7 @@ func (a *API) ServeHot(ctx *fasthttp.RequestCtx) bool {
 	case !nested && (ctx.IsGet() || ctx.IsHead()):
 		h.state(ctx, offer)
 	case !ctx.IsPost():
-		return false
+		return !ticketed && h.serveFair(ctx, offer, action)
 	case string(action) == "claims":
 		h.claimRefusals.Send(ctx, h.claim(ctx, offer, ticket))
 	case string(action) == "tickets" && !ticketed:
@@ -75,7 +76,7 @@ func (a *API) ServeHot(ctx *fasthttp.RequestCtx) bool {
 	case string(action) == "captchas" && !ticketed:
 		h.captchaRefusals.Send(ctx, h.captcha(ctx, offer))
 	default:
-		return false
+		return !ticketed && h.serveFair(ctx, offer, action)
 	}
 	return true
 }
@@ -95,7 +96,7 @@ func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 	text := append(make([]byte, 0, 192), `{"id":"`...)
 	text = strconv.AppendInt(text, int64(o.ID), 10)
 	text = append(append(text, `","state":"`...), o.State(now)...)
-	text = strconv.AppendInt(append(text, `","available":`...), int64(o.Available), 10)
+	text = strconv.AppendInt(append(text, `","available":`...), int64(o.Free()), 10)
 	text = strconv.AppendInt(append(text, `,"quota":`...), int64(o.Quota), 10)
 	text = now.AppendFormat(append(text, `,"server_time":"`...), time.RFC3339Nano)
 	sendJSON(ctx, http.StatusOK, append(text, `"}`...))

@@ -54,7 +54,7 @@ func (a *API) offerStates(ctx context.Context, in *offerIDs) (List[offerState], 
 			return List[offerState]{}, err
 		}
 		a.shop.Live.CountView(o.ID, now)
-		states = append(states, offerState{ID: o.ID, State: o.State(now), Available: o.Available, Quota: o.Quota, ServerTime: now})
+		states = append(states, offerState{ID: o.ID, State: o.State(now), Available: o.Free(), Quota: o.Quota, ServerTime: now})
 	}
 	caller.Share(caller.From(ctx).Reply.Set)
 	return List[offerState]{Items: states}, nil

@@ -42,13 +42,14 @@ type newSale struct {
 	Guard     sale.Guard `json:"guard,omitempty" default:"captcha"`
 	Mode      sale.Mode  `json:"mode,omitempty" default:"race"`
 	Resell    *bool      `json:"resell,omitempty" doc:"True by default. With false, a cancelled order's units go back to the SKU."`
+	sale.Fairness
 }
 
 func (a *API) createSale(ctx context.Context, in *body[newSale]) (sale.Sale, error) {
 	s := in.Body
 	return a.shop.Checkout.CreateSale(ctx, s.Title, sale.Terms{
 		StartsAt: s.StartsAt, EndsAt: s.EndsAt, PayWithinSeconds: valueOr(s.PayWithin, 900),
-		Guard: s.Guard, Mode: s.Mode, Resell: valueOr(s.Resell, true),
+		Guard: s.Guard, Mode: s.Mode, Resell: valueOr(s.Resell, true), Fairness: s.Fairness,
 	})
 }
 

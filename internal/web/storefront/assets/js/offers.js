@@ -43,6 +43,6 @@ export function drawStock(root, offer, state) {
   root.dataset.state = state;
   if (!offer) return;
   const counted = state === "upcoming" ? offer.quota : offer.available;
-  say(part(".stock span", root), t(`stock.${state}`, { Count: counted }));
+  say(part(".stock span", root), t(state === "open" && root.dataset.mode === "draw" ? "draw.units" : `stock.${state}`, { Count: counted }));
   find(".stock progress", HTMLProgressElement, root).value = state === "ended" ? 0 : counted / Math.max(1, offer.quota);
 }

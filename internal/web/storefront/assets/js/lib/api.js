@@ -6,7 +6,7 @@ import { hasMessage, link, t } from "./text.js";
 export class Problem extends Error {
   /**
    * @param {number} status
-   * @param {{code: string, field?: string, order_id?: string, claim_id?: string, sku_id?: string, price?: number, total?: number, available?: number, points?: number}} body
+   * @param {{code: string, field?: string, until?: string, order_id?: string, claim_id?: string, sku_id?: string, price?: number, total?: number, available?: number, points?: number}} body
    * @param {number} [retryAfterMs]
    */
   constructor(status, body, retryAfterMs = 0) {

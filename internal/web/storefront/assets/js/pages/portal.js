@@ -29,7 +29,7 @@ everyTick(() => {
     const offer = offers.get(card.dataset.offer);
     const state = stateOf(offer, span);
     drawStock(card, offer, state);
-    say(part(".button", card), t(state === "open" ? "buy.open" : "portal.view"));
+    say(part(".button", card), t(state !== "open" ? "portal.view" : card.dataset.mode === "draw" ? "draw.enter" : "buy.open"));
   }
 });
 
