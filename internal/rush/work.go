@@ -24,10 +24,10 @@ func (r *Rush) Peek(offer id.Offer) *sale.Offer {
 // Work returns how many claims wait in this node's memory, and how long it has spent on their transactions in all.
 func (r *Rush) Work() (queued int, writing time.Duration) {
 	r.queue.mu.Lock()
-	queued = len(r.queue.owed) + len(r.queue.batches.calls)
+	queued = len(r.queue.owed) + r.queue.batches.Waiting()
 	r.queue.mu.Unlock()
 	for _, l := range r.lanes {
-		queued += len(l.reservations.calls)
+		queued += l.reservations.Waiting()
 	}
 	var durations dto.Metric
 	_ = r.queue.writer.durations.Write(&durations) // A histogram always can.
