@@ -13,6 +13,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
+	"flashmall/internal/memory"
 	"flashmall/internal/rush"
 	"flashmall/internal/sale"
 	"flashmall/internal/sale/draw"
@@ -69,7 +70,7 @@ const maxRecordBytes = 512 << 20
 
 // records keeps draws' public records as JSON. Within a stage, a record never changes.
 type records struct {
-	cache *otter.Cache[recordKey, []byte]
+	cache memory.Cache[recordKey, []byte]
 	// listing lets one long record be built at a time.
 	listing *sync.Mutex
 }
