@@ -27,6 +27,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	c.Log.InfoContext(ctx, "the shop is open", "url", "http://"+n.Addr.String())
+	if link := n.FirstOperatorLink(); link != "" {
+		c.Log.WarnContext(ctx, "the console has no operator yet; open this link within a day to create one", "link", link)
+	}
 	select {
 	case <-ctx.Done():
 		c.Log.InfoContext(ctx, "finishing the requests in flight")

@@ -81,7 +81,7 @@ func (k *Keeper) Stock(ctx context.Context) error {
 		err = k.addSale(ctx, startOf(now, ahead), startOf(now, ahead+1), skus)
 	}
 	if err == nil && k.stockedFor.IsZero() {
-		err = errors.Join(k.addAccounts(ctx), k.addCoupons(ctx))
+		err = errors.Join(k.addAccounts(ctx), k.addStaff(ctx), k.addCoupons(ctx))
 	}
 	if err != nil {
 		return fmt.Errorf("stock the demo shop: %w", err)

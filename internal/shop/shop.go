@@ -31,6 +31,7 @@ import (
 	"flashmall/internal/rush"
 	"flashmall/internal/search"
 	"flashmall/internal/sign"
+	"flashmall/internal/staff"
 )
 
 // Stores are where a shop keeps things. They stay their opener's to close.
@@ -52,6 +53,7 @@ type Shop struct {
 
 	Caches   *cache.Hub
 	Accounts *account.Service
+	Staff    *staff.Service
 	Catalog  *catalog.Catalog
 	Pictures *picture.Album
 	Search   *search.Service
@@ -93,6 +95,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		return nil, err
 	}
 	if s.Accounts, err = account.Open(ctx, database, secret, s.Guard.Load.Rushing); err != nil {
+		return nil, err
+	}
+	if s.Staff, err = staff.Open(ctx, database, secret, s.Guard.Load.Rushing); err != nil {
 		return nil, err
 	}
 	s.Rush = rush.Start(ctx, rush.Options{

@@ -32,6 +32,7 @@ func Upkeep(s *shop.Shop) []Job {
 		{"settle owed claims", 250 * time.Millisecond, Whole(s.Rush.SettleOwed)},
 		{"poll revoked tokens", 250 * time.Millisecond, Whole(s.Accounts.PollRevocations)},
 		{"reload revoked tokens", 5 * time.Minute, Whole(s.Accounts.ReloadRevocations)},
+		{"refresh the staff", 250 * time.Millisecond, Whole(s.Staff.Refresh)},
 		{"poll invalidations", 250 * time.Millisecond, Whole(s.Caches.Poll)},
 		{"survey hot keys", 500 * time.Millisecond, Whole(s.Caches.Survey)},
 		{"feature sale items", time.Second, Whole(s.FeatureSaleItems)},
@@ -56,6 +57,7 @@ func Sweeps(s *shop.Shop) []Job {
 		{"prune invalidations", 10 * time.Second, s.Caches.Prune},
 		{"audit for reports", time.Second, Whole(s.Live.SweepAudits)},
 		{"prune nodes' readings", time.Minute, s.Live.Prune},
+		{"prune the change log", time.Hour, s.Staff.PruneChanges},
 		{"prune revoked tokens", time.Hour, s.Accounts.PruneRevocations},
 	}
 }

@@ -30,6 +30,7 @@ type API struct {
 func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a := &API{shop: s, huma: humago.New(mux, humaConfig()), hot: newHot(s)}
 	a.accountRoutes()
+	a.staffRoutes()
 	a.addressRoutes()
 	a.productRoutes()
 	a.saleRoutes()
@@ -65,11 +66,12 @@ type group struct {
 	forGuests bool
 }
 
-// as returns a group. The paths of operators' routes go under /admin.
+// as returns a group. The staff's routes, such as caller.Operators|caller.Support, go under /admin,
+// and all of them but a GET are in the change log. One that admits merchants must keep to scopeOf.
 func (a *API) as(access caller.Access, tag string) group {
 	g := group{API: a, tag: tag, access: access, base: prefix}
-	if access == caller.Operators {
-		g.base += "/admin"
+	if access&caller.Staff != 0 {
+		g.base = caller.AdminPath
 	}
 	return g
 }
@@ -92,12 +94,15 @@ func (g group) operation(pattern string, status int, summary string) huma.Operat
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
 		Middlewares: huma.Middlewares{g.admit},
 	}
-	switch g.access {
-	case caller.Buyers:
+	switch {
+	case g.access == caller.Buyers:
 		op.Security = []map[string][]string{{buyerScheme: {}}}
-	case caller.Operators:
+	case g.access&caller.Staff != 0:
 		op.Security = []map[string][]string{{operatorScheme: {}}}
-	default:
+		op.Extensions = map[string]any{"x-roles": g.access.Roles()}
+		if method != http.MethodGet {
+			op.Middlewares = append(op.Middlewares, g.logChange)
+		}
 	}
 	return op
 }

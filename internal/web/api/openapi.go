@@ -49,7 +49,7 @@ func humaConfig() huma.Config {
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		buyerScheme:    {Type: "http", Scheme: "bearer", Description: "A buyer's token. Browsers carry it in a cookie."},
-		operatorScheme: {Type: "http", Scheme: "bearer", Description: "The key given to --admin-key."},
+		operatorScheme: {Type: "http", Scheme: "bearer", Description: "An API key, a staff token or the --admin-key. A route's x-roles says which roles may call it."},
 	}
 	return config
 }

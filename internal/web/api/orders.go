@@ -34,7 +34,7 @@ type ownOrderPaging struct {
 
 // actorOf is the buyer, or checkout.Operator.
 func actorOf(ctx context.Context) id.Buyer {
-	if caller.From(ctx).Operator {
+	if caller.From(ctx).Staff != nil {
 		return checkout.Operator
 	}
 	return buyerOf(ctx)

@@ -12,24 +12,37 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"flashmall/internal/account"
-	"flashmall/internal/fault"
 	"flashmall/internal/shop"
+	"flashmall/internal/staff"
 )
 
-// tokenCookie carries a browser's bearer token.
-const tokenCookie = "flashmall_token"
+const (
+	// tokenCookie carries a buyer's bearer token, and staffCookie a member of staff's.
+	tokenCookie, staffCookie = "flashmall_token", "flashmall_staff"
+	// AdminPath is where the staff's routes are. Only there does the staff's cookie count, and no other.
+	AdminPath = "/api/v1/admin"
+)
 
 // Caller is who sent a request. The zero value is a stranger.
 type Caller struct {
 	account.Session
+	// Staff is the member of staff or the key, or nil.
+	Staff *staff.Actor
+	// Operator means that Staff has the operator's role.
 	Operator bool
 }
 
-// Identify reads the Authorization header or, without one, the cookie. It does no I/O.
+func asStaff(actor *staff.Actor) Caller {
+	return Caller{Staff: actor, Operator: actor != nil && actor.Role == staff.Operator}
+}
+
+// Identify reads the Authorization header or, without one, the cookie. For a buyer or a stranger it does no I/O.
 func Identify(s *shop.Shop, header *fasthttp.RequestHeader, now time.Time) Caller {
 	const scheme = "Bearer "
 	token := header.Peek(fasthttp.HeaderAuthorization)
 	switch {
+	case len(token) == 0 && bytes.HasPrefix(header.RequestURI(), []byte(AdminPath)):
+		return asStaff(s.Staff.CheckSession(header.Cookie(staffCookie), now))
 	case len(token) == 0:
 		session, _ := s.Accounts.Check(header.Cookie(tokenCookie), now)
 		return Caller{Session: session}
@@ -39,28 +52,7 @@ func Identify(s *shop.Shop, header *fasthttp.RequestHeader, now time.Time) Calle
 	if session, ok := s.Accounts.Check(token[len(scheme):], now); ok {
 		return Caller{Session: session}
 	}
-	return Caller{Operator: s.IsOperatorKey(token[len(scheme):])}
-}
-
-// Access is who may use a route.
-type Access int
-
-// The kinds of access.
-const (
-	Public Access = iota + 1
-	Buyers
-	Operators
-)
-
-// May returns nil when the caller has the access.
-func (c Caller) May(access Access) error {
-	switch {
-	case access == Public, access == Buyers && c.Buyer != 0, access == Operators && c.Operator:
-		return nil
-	case c == Caller{}:
-		return fault.ErrUnauthorized
-	}
-	return fault.ErrForbidden
+	return asStaff(s.StaffOf(token[len(scheme):], now))
 }
 
 // Visit is a request that has crossed to net/http.
@@ -86,10 +78,20 @@ func From(ctx context.Context) *Visit { return ctx.Value(visitKey{}).(*Visit) }
 
 // SetCookie sets a cookie that scripts and other sites cannot use. With no life, it deletes the cookie.
 func (v *Visit) SetCookie(name, value string, life time.Duration) {
-	cookie := http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.Origin, "https:"),
+	v.setCookie(http.Cookie{Name: name, Value: value, Path: "/", SameSite: http.SameSiteLaxMode}, life)
+}
+
+// SetStaffCookie has the browser carry a staff token from now on, or with "" forget it.
+func (v *Visit) SetStaffCookie(token string) {
+	life := staff.SessionLife
+	if token == "" {
+		life = 0
 	}
+	v.setCookie(http.Cookie{Name: staffCookie, Value: token, Path: AdminPath, SameSite: http.SameSiteStrictMode}, life)
+}
+
+func (v *Visit) setCookie(cookie http.Cookie, life time.Duration) {
+	cookie.MaxAge, cookie.HttpOnly, cookie.Secure = int(life.Seconds()), true, strings.HasPrefix(v.Origin, "https:")
 	if life == 0 {
 		cookie.MaxAge = -1
 	}
