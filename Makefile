@@ -7,6 +7,7 @@ help: ## List the targets
 
 generate: ## Turn the .templ files into Go, which is committed
 	go tool templ generate -path internal/web/storefront
+	go tool templ generate -path internal/web/console
 
 build: ## Build bin/flashmall
 	CGO_ENABLED=0 go build -o bin/flashmall ./cmd/flashmall
@@ -29,6 +30,7 @@ faults: ## Play every fault in a cluster with five seeds and a larger crowd
 lint: node_modules ## Run the linters, which .ci/run installs
 	golangci-lint run
 	go tool templ generate -check -path internal/web/storefront
+	go tool templ generate -check -path internal/web/console
 	npm run --silent lint
 
 node_modules: package-lock.json

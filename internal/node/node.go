@@ -61,7 +61,11 @@ func (n *Node) start(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	server, err := web.New(n.Shop, site)
+	staffPages, err := n.openConsole()
+	if err != nil {
+		return err
+	}
+	server, err := web.New(n.Shop, site, staffPages)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func soldOut(t testing.TB, guard, action string, buyers int) func() {
 	// A second server of the same shop needs a registry of its own.
 	shop := *m.Shop
 	shop.Metrics = prometheus.NewRegistry()
-	server, err := web.New(&shop, nil)
+	server, err := web.New(&shop, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

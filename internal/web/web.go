@@ -17,6 +17,7 @@ import (
 	"flashmall/internal/guard"
 	"flashmall/internal/shop"
 	"flashmall/internal/web/api"
+	"flashmall/internal/web/console"
 	"flashmall/internal/web/problem"
 	"flashmall/internal/web/storefront"
 )
@@ -26,6 +27,7 @@ type Server struct {
 	shop     *shop.Shop
 	api      *api.API
 	site     *storefront.Site
+	console  *console.Console
 	mux      *http.ServeMux
 	sameSite *http.CrossOriginProtection
 	requests *requestMetrics
@@ -38,9 +40,9 @@ type Server struct {
 }
 
 // New returns a server that is not listening yet.
-func New(s *shop.Shop, site *storefront.Site) (*Server, error) {
+func New(s *shop.Shop, site *storefront.Site, staffPages *console.Console) (*Server, error) {
 	server := &Server{
-		shop: s, site: site, mux: http.NewServeMux(), sameSite: http.NewCrossOriginProtection(),
+		shop: s, site: site, console: staffPages, mux: http.NewServeMux(), sameSite: http.NewCrossOriginProtection(),
 		requests: newRequestMetrics(s.Metrics), origin: strings.TrimSuffix(s.Settings.PublicURL, "/"),
 	}
 	server.refusals = problem.NewRefusals(s.Log, promauto.With(s.Metrics).NewCounterVec(
@@ -68,6 +70,8 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	switch {
 	case !s.shop.Settings.Role.Serves(ctx.Path()):
 		problem.Of(fault.ErrNotFound.Saying("a node in another role serves this path")).Encode().Send(ctx)
+	// The shell is open even to a blocked range, so that an operator in it can lift the block.
+	case s.console.Serve(ctx):
 	case s.blocked(ctx):
 		s.refusals.Send(ctx, guard.ErrBlocked)
 	case s.forged(ctx):

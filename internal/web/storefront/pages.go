@@ -10,6 +10,7 @@ import (
 	"flashmall/internal/fault"
 	"flashmall/internal/guard"
 	"flashmall/internal/id"
+	"flashmall/internal/web/static"
 )
 
 const (
@@ -27,7 +28,7 @@ type page struct {
 
 // rendering is a page as it is until some moment, unless the shop changes first.
 type rendering struct {
-	*file
+	*static.File
 	until time.Time
 }
 
@@ -55,7 +56,7 @@ func (s *Site) loadPages(ctx context.Context, paths []string) (map[string]*page,
 			return nil, fault.ErrBusy
 		}
 		pages[path] = &page{}
-		pages[path].current.Store(&rendering{newFile(htmlType, html), until})
+		pages[path].current.Store(&rendering{static.NewFile(static.HTMLType, html), until})
 	}
 	return pages, nil
 }
@@ -63,31 +64,31 @@ func (s *Site) loadPages(ctx context.Context, paths []string) (map[string]*page,
 // page returns the page at a path that starts with its language. When time has
 // outdated it, one request renews it while the others, and all of them if SQL is
 // down, get the old one. That is safe: scripts work out from the clock what is live.
-func (s *Site) page(ctx context.Context, path string) (*file, error) {
+func (s *Site) page(ctx context.Context, path string) (*static.File, error) {
 	p, err := s.pages.Get(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	old := p.current.Load()
 	if s.shop.Now().Before(old.until) || !p.refreshing.CompareAndSwap(false, true) {
-		return old.file, nil
+		return old.File, nil
 	}
 	defer p.refreshing.Store(false)
 	ctx, cancel := context.WithTimeout(ctx, retryAfter)
 	defer cancel()
-	next := &rendering{old.file, s.shop.Now().Add(retryAfter)}
+	next := &rendering{old.File, s.shop.Now().Add(retryAfter)}
 	switch html, until, err := s.renderPath(ctx, path); {
 	case errors.Is(err, fault.ErrNotFound):
 		s.pages.Forget(path)
 		return nil, err
 	case err != nil:
-	case string(html) == string(old.plain):
+	case string(html) == string(old.Plain):
 		next.until = until
 	default:
-		next = &rendering{newFile(htmlType, html), until}
+		next = &rendering{static.NewFile(static.HTMLType, html), until}
 	}
 	p.current.Store(next)
-	return next.file, nil
+	return next.File, nil
 }
 
 // renderPath reads SQL, and returns a page with the moment at which time may change it.
@@ -98,5 +99,5 @@ func (s *Site) renderPath(ctx context.Context, path string) ([]byte, time.Time, 
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	return render(page), v.until, nil
+	return static.Render(page), v.until, nil
 }

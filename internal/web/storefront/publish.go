@@ -18,6 +18,7 @@ import (
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
 	"flashmall/internal/sale"
+	"flashmall/internal/web/static"
 )
 
 const (
@@ -118,8 +119,8 @@ func (p *Publisher) putAssets(ctx context.Context) error {
 	if p.hasAssets {
 		return nil
 	}
-	for name, f := range p.site.assets.files {
-		if err := p.put(ctx, p.site.assets.folder[1:]+name, f.plain, assetCaching); err != nil {
+	for name, f := range p.site.assets.Files {
+		if err := p.put(ctx, p.site.assets.Folder[1:]+name, f.Plain, static.AssetCaching); err != nil {
 			return fmt.Errorf("publish the assets: %w", err)
 		}
 	}
@@ -191,16 +192,16 @@ func (p *Publisher) list(ctx context.Context, wanted map[string]bool) error {
 	return err
 }
 
-func fileName(l *locale, path string) string {
+func fileName(l *static.Locale, path string) string {
 	if path == "/" {
 		path = "/index"
 	}
-	return l.code + path + ".html"
+	return l.Code + path + ".html"
 }
 
 func (p *Publisher) putPage(ctx context.Context, path string) error {
 	for _, l := range p.site.locales {
-		html, _, err := p.site.renderPath(ctx, "/"+l.code+path)
+		html, _, err := p.site.renderPath(ctx, "/"+l.Code+path)
 		if errors.Is(err, fault.ErrNotFound) {
 			return p.removePage(ctx, path)
 		}

@@ -13,13 +13,12 @@ import (
 	"flashmall/internal/fault"
 	"flashmall/internal/payment"
 	"flashmall/internal/web/caller"
+	"flashmall/internal/web/static"
 )
 
 const (
-	htmlType = "text/html; charset=utf-8"
 	// pageCaching has a browser ask again each time, and lets a proxy answer it for a second.
-	pageCaching  = "public, max-age=0, s-maxage=1"
-	assetCaching = "public, max-age=31536000, immutable"
+	pageCaching = "public, max-age=0, s-maxage=1"
 )
 
 // Serve answers the request if it is for a page or an asset, and reports whether it was.
@@ -33,7 +32,7 @@ func (s *Site) Serve(ctx *fasthttp.RequestCtx) bool {
 	l, path := s.cutLocale(string(ctx.Path()))
 	caching, vary := pageCaching, fasthttp.HeaderAcceptEncoding
 	if l == nil {
-		l = s.preferred(ctx.Request.Header.Cookie(languageCookie), ctx.Request.Header.Peek(fasthttp.HeaderAcceptLanguage))
+		l = s.locales.Preferred(ctx.Request.Header.Cookie(static.LanguageCookie), ctx.Request.Header.Peek(fasthttp.HeaderAcceptLanguage))
 		// Many CDNs ignore Vary, and would give everybody the first buyer's language.
 		caching, vary = "private, no-cache", "Accept-Encoding, Accept-Language, Cookie"
 	}
@@ -52,13 +51,13 @@ func (s *Site) Serve(ctx *fasthttp.RequestCtx) bool {
 		// One page serves every id, and site.js points its language switch at the right one.
 		path = strings.ReplaceAll(shape, "{}", "1")
 	}
-	page, err := s.page(context.Background(), "/"+l.code+path)
+	page, err := s.page(context.Background(), "/"+l.Code+path)
 	if err != nil {
 		s.sendOnce(ctx, s.view(l, path), nil, err)
 		return true
 	}
 	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, framePolicy)
-	page.send(ctx, caching, vary)
+	page.Send(ctx, caching, vary)
 	if caching == pageCaching {
 		caller.Share(ctx.Response.Header.Set)
 	}
@@ -79,10 +78,10 @@ func (s *Site) sendOnce(ctx *fasthttp.RequestCtx, v *view, page templ.Component,
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
 		page = messagePage(v, "failed")
 	}
-	ctx.SetContentType(htmlType)
+	ctx.SetContentType(static.HTMLType)
 	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
 	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, framePolicy)
-	ctx.SetBody(render(page))
+	ctx.SetBody(static.Render(page))
 }
 
 // NotFound is the page for a path that nothing serves.
@@ -90,24 +89,16 @@ func (s *Site) NotFound(w http.ResponseWriter, r *http.Request) {
 	l, _ := s.cutLocale(r.URL.Path)
 	if l == nil {
 		var choice string
-		if cookie, err := r.Cookie(languageCookie); err == nil {
+		if cookie, err := r.Cookie(static.LanguageCookie); err == nil {
 			choice = cookie.Value
 		}
-		l = s.preferred([]byte(choice), []byte(r.Header.Get("Accept-Language")))
+		l = s.locales.Preferred([]byte(choice), []byte(r.Header.Get("Accept-Language")))
 	}
-	w.Header().Set("Content-Type", htmlType)
+	w.Header().Set("Content-Type", static.HTMLType)
 	w.WriteHeader(http.StatusNotFound)
-	_, _ = w.Write(render(messagePage(s.view(l, "/"), "missing"))) // The reply is a buffer, which cannot fail.
+	_, _ = w.Write(static.Render(messagePage(s.view(l, "/"), "missing"))) // The reply is a buffer, which cannot fail.
 }
 
 // framePolicy is the part of the policy that only a header can carry. The rest is
 // in each page, so that it holds wherever the page is served from.
 const framePolicy = "frame-ancestors 'none'"
-
-func render(page templ.Component) []byte {
-	var html bytes.Buffer
-	if err := page.Render(context.Background(), &html); err != nil {
-		panic(err) // A template does no I/O.
-	}
-	return html.Bytes()
-}

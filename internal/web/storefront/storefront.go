@@ -15,6 +15,7 @@ import (
 	"flashmall/internal/cache"
 	"flashmall/internal/id"
 	"flashmall/internal/shop"
+	"flashmall/internal/web/static"
 )
 
 // Samples are what a demo shop adds to its pages. A real shop has none.
@@ -33,7 +34,7 @@ const SamplePath = "/samples/"
 type Site struct {
 	shop    *shop.Shop
 	samples Samples
-	locales []*locale
+	locales static.Locales
 	assets  *assets
 	routes  map[string]route
 	pages   *cache.Cache[string, *page]
@@ -74,14 +75,13 @@ func New(s *shop.Shop, samples Samples) (*Site, error) {
 		"/orders":      shell(ordersPage),
 		"/orders/{}":   shell(orderPage),
 	}
+	sources := static.Read(files)
 	var err error
-	if site.locales, err = loadLocales(); err != nil {
+	if site.locales, err = static.LoadLocales(sources); err != nil {
 		return nil, err
 	}
 	assetHost := strings.TrimSuffix(s.Settings.Pages.AssetURL, "/")
-	if site.assets, err = loadAssets(assetHost, site.locales, samples.Pictures); err != nil {
-		return nil, err
-	}
+	site.assets = loadAssets(assetHost, site.locales, sources, samples.Pictures)
 	own := "'self'"
 	if assetHost != "" {
 		own += " " + assetHost + assetPath

@@ -4,14 +4,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nicksnyder/go-i18n/v2/i18n"
-
 	"flashmall/internal/money"
+	"flashmall/internal/web/static"
 )
 
 // view is what every template is given: the site, in one language, at one path.
 type view struct {
-	*locale
+	*static.Locale
 	site *Site
 	// path has no language in it.
 	path string
@@ -19,9 +18,9 @@ type view struct {
 	now, until time.Time
 }
 
-func (s *Site) view(l *locale, path string) *view {
+func (s *Site) view(l *static.Locale, path string) *view {
 	now := s.shop.Now()
-	return &view{locale: l, site: s, path: path, now: now, until: now.Add(longestLife)}
+	return &view{Locale: l, site: s, path: path, now: now, until: now.Add(longestLife)}
 }
 
 // changesAt notes a moment at which the page changes by itself.
@@ -40,21 +39,10 @@ type frame struct {
 	menu string
 }
 
-// t translates a message. values are its placeholders' names and values, in turn.
-func (v *view) t(message string, values ...any) string {
-	data := map[any]any{}
-	for i := 0; i+1 < len(values); i += 2 {
-		data[values[i]] = values[i+1]
-	}
-	text, err := v.localizer.Localize(&i18n.LocalizeConfig{MessageID: message, TemplateData: data})
-	if err != nil {
-		return message
-	}
-	return text
-}
+func (v *view) t(message string, values ...any) string { return v.T(message, values...) }
 
 // link is the address of a page in the view's language.
-func (v *view) link(path string) string { return "/" + v.code + path }
+func (v *view) link(path string) string { return "/" + v.Code + path }
 
 func (v *view) asset(name string) string { return v.site.assets.url + name }
 

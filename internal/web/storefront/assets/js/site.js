@@ -2,15 +2,15 @@
 
 import { showCartCount } from "./cart.js";
 import { find } from "./lib/dom.js";
+import { rememberLanguage } from "./lib/text.js";
 
-const yearSeconds = 365 * 86400;
 const languageSwitch = find("#language", HTMLAnchorElement);
 const aimSwitch = () => (languageSwitch.href = `/${languageSwitch.hreflang}${location.pathname.replace(/^\/(zh|en)(?=\/|$)/, "")}${location.search}`);
 aimSwitch();
 languageSwitch.addEventListener("click", () => {
   // A page may have changed its query since it loaded.
   aimSwitch();
-  document.cookie = `flashmall_language=${languageSwitch.hreflang}; Path=/; Max-Age=${yearSeconds}; SameSite=Lax`;
+  rememberLanguage(languageSwitch.hreflang);
 });
 
 showCartCount();

@@ -32,12 +32,18 @@ export async function load(work) {
 }
 
 /**
+ * Where a button's failure shows: in its dialog, if that has an alert, or at the top of the page.
+ * @param {HTMLElement} button
+ */
+const alertOf = (button) => /** @type {HTMLElement | undefined} */ (button.closest("dialog")?.querySelector("[role=alert]")) ?? part("#alert");
+
+/**
  * Does a button's work. The button cannot be pressed again meanwhile.
  * @param {HTMLButtonElement} button
  * @param {() => Promise<unknown>} work
  * @param {HTMLElement} [alert]
  */
-async function press(button, work, alert = part("#alert")) {
+async function press(button, work, alert = alertOf(button)) {
   button.disabled = true;
   say(alert, "");
   try {

@@ -15,6 +15,8 @@ export class Problem extends Error {
     this.code = body.code;
     this.body = body;
     this.retryAfterMs = retryAfterMs;
+    /** What to say of it, when its code alone says too little. */
+    this.words = "";
   }
 
   /** Whether the same request may do better later. */
@@ -29,7 +31,7 @@ export class Problem extends Error {
  */
 export function explain(error) {
   if (!(error instanceof Problem)) throw error;
-  return t([`invalid.${error.body.field}`, `refusal.${error.code}`].find(hasMessage) ?? "refusal.internal");
+  return error.words || t([`invalid.${error.body.field}`, `refusal.${error.code}`].find(hasMessage) ?? "refusal.internal");
 }
 
 /**
@@ -39,9 +41,10 @@ export function explain(error) {
 export const refused = (error, code) => error instanceof Problem && error.code === code;
 
 const answerWithinMs = 30_000;
+const uploadWithinMs = 600_000;
 
 /**
- * Sends one request to any URL, and throws a Problem unless it succeeds.
+ * Sends one request to any URL, and throws a Problem unless it succeeds. A file goes as it is, and any other body as JSON.
  * @param {string} method
  * @param {string} url
  * @param {unknown} [body]
@@ -49,13 +52,14 @@ const answerWithinMs = 30_000;
  * @returns {Promise<any>}
  */
 export async function send(method, url, body, headers = {}) {
+  const file = body instanceof Blob;
   let response, reply;
   try {
     response = await fetch(url, {
       method,
-      headers: body === undefined ? headers : { "Content-Type": "application/json", ...headers },
-      body: JSON.stringify(body),
-      signal: AbortSignal.timeout(answerWithinMs),
+      headers: body === undefined || file ? headers : { "Content-Type": "application/json", ...headers },
+      body: file ? body : JSON.stringify(body),
+      signal: AbortSignal.timeout(file ? uploadWithinMs : answerWithinMs),
     });
     // A proxy refuses in HTML.
     reply = response.headers.get("Content-Type")?.includes("json") ? await response.json() : undefined;

@@ -17,10 +17,20 @@ export function t(id, values = {}) {
 }
 
 /**
- * The address of one of the shop's pages, in this page's language.
+ * The address of another page: of the storefront in this page's language, or of the console.
  * @param {string} path
  */
-export const link = (path) => `/${dataset.language}${path}`;
+export const link = (path) => `${dataset.base ?? `/${dataset.language}`}${path}`;
+
+const yearSeconds = 365 * 86400;
+
+/**
+ * Has the server pick a language from now on, where the path names none.
+ * @param {string} code
+ */
+export function rememberLanguage(code) {
+  document.cookie = `flashmall_language=${code}; Path=/; Max-Age=${yearSeconds}; SameSite=Lax`;
+}
 
 /** @param {number} fen */
 export const yuan = (fen) => `¥${Math.trunc(fen / 100)}.${String(fen % 100).padStart(2, "0")}`;

@@ -1,28 +1,35 @@
-package storefront
+package static
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
 
+	"github.com/a-h/templ"
 	"github.com/valyala/fasthttp"
 )
 
-// file is a reply that is compressed once and sent many times. It never changes.
-type file struct {
-	contentType         string
-	etag                []byte
-	plain, gzip, brotli []byte
+// HTMLType is the content type of a page.
+const HTMLType = "text/html; charset=utf-8"
+
+// File is a reply that is compressed once and sent many times. It never changes.
+type File struct {
+	// Plain is the content as it was given.
+	Plain []byte
+
+	contentType        string
+	etag, gzip, brotli []byte
 }
 
 // Brotli's highest levels take many times as long, and save a few bytes in a hundred.
 const brotliLevel = 6
 
-// newFile clones its bytes, to keep none of a buffer's spare room.
-func newFile(contentType string, content []byte) *file {
-	return &file{
-		contentType: contentType, plain: bytes.Clone(content),
+// NewFile clones its bytes, to keep none of a buffer's spare room.
+func NewFile(contentType string, content []byte) *File {
+	return &File{
+		contentType: contentType, Plain: bytes.Clone(content),
 		// The tag is weak because it stands for all three encodings.
 		etag:   []byte(`W/"` + digest(content) + `"`),
 		gzip:   bytes.Clone(fasthttp.AppendGzipBytes(nil, content)),
@@ -30,13 +37,22 @@ func newFile(contentType string, content []byte) *file {
 	}
 }
 
+// Render returns a page's HTML.
+func Render(page templ.Component) []byte {
+	var html bytes.Buffer
+	if err := page.Render(context.Background(), &html); err != nil {
+		panic(err) // A template does no I/O.
+	}
+	return html.Bytes()
+}
+
 func digest(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:8])
 }
 
-// send answers with the smallest encoding that the client takes, or with 304. It allocates nothing.
-func (f *file) send(ctx *fasthttp.RequestCtx, cacheControl, vary string) {
+// Send answers with the smallest encoding that the client takes, or with 304. It allocates nothing.
+func (f *File) Send(ctx *fasthttp.RequestCtx, cacheControl, vary string) {
 	request, reply := &ctx.Request.Header, &ctx.Response.Header
 	reply.Set(fasthttp.HeaderCacheControl, cacheControl)
 	reply.Set(fasthttp.HeaderVary, vary)
@@ -55,7 +71,7 @@ func (f *file) send(ctx *fasthttp.RequestCtx, cacheControl, vary string) {
 		reply.SetContentEncoding("gzip")
 		ctx.Response.SetBodyRaw(f.gzip)
 	default:
-		ctx.Response.SetBodyRaw(f.plain)
+		ctx.Response.SetBodyRaw(f.Plain)
 	}
 }
 

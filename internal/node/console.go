@@ -6,8 +6,18 @@ import (
 	"strconv"
 	"strings"
 
+	"flashmall/internal/demo"
 	"flashmall/internal/shop"
+	"flashmall/internal/web/console"
 )
+
+func (n *Node) openConsole() (*console.Console, error) {
+	var samples console.Samples
+	if n.Shop.Settings.Demo {
+		samples = console.Samples{Emails: demo.StaffEmails(), Password: demo.Password}
+	}
+	return console.New(n.Shop, samples)
+}
 
 // FirstOperatorLink is the console's page that creates the first operator. It is
 // empty once there is one, and on a node that does not serve the console.
