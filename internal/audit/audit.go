@@ -37,8 +37,7 @@ func Run(ctx context.Context, database *db.DB) (Report, error) {
 			if err != nil {
 				return fmt.Errorf("run the check %s: %w", file.Name(), err)
 			}
-			report.Balanced = report.Balanced && result.Faults == 0
-			report.Checks = append(report.Checks, result)
+			report.Add(result)
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/id"
 	"flashmall/internal/order"
+	"flashmall/internal/payment"
 	"flashmall/internal/reward"
 	"flashmall/internal/stock"
 )
@@ -29,6 +30,9 @@ func (s *Service) Cancel(ctx context.Context, by id.Buyer, target id.Order) erro
 		if o.Status != order.Unpaid && o.Status != order.Cancelled {
 			return order.ErrNotUnpaid
 		}
+		if err := payment.EndSoon(ctx, b.tx, o.ID); err != nil {
+			return err
+		}
 		return b.cancel(ctx, orders, why)
 	})
 	return err
@@ -40,14 +44,36 @@ func (s *Service) SweepLapsed(ctx context.Context) (bool, error) {
 	if err != nil || len(due) == 0 {
 		return false, err
 	}
-	_, err = s.write(ctx, func(ctx context.Context, b *books) error {
-		orders, err := b.lockOrders(ctx, due...)
-		if err != nil {
-			return err
-		}
-		return b.cancel(ctx, orders, order.ByDeadline)
-	})
+	_, err = s.write(ctx, func(ctx context.Context, b *books) error { return s.lapse(ctx, b, due) })
 	return len(due) == lapseChunk, err
+}
+
+// lapse cancels those of the orders that are unpaid past their deadline. One that a
+// provider may have taken money for first waits for its answer, for the grace at most.
+func (s *Service) lapse(ctx context.Context, b *books, ids []id.Order) error {
+	orders, err := b.lockOrders(ctx, ids...)
+	if err != nil {
+		return err
+	}
+	unsure, err := payment.Unanswered(ctx, b.tx, ids)
+	if err != nil {
+		return err
+	}
+	var lapsed []order.Order
+	var waiting []id.Order
+	for _, o := range orders {
+		switch {
+		case o.Status != order.Unpaid || b.tx.Now().Before(o.DueAt):
+		case unsure[o.ID] && !o.Overdue():
+			waiting = append(waiting, o.ID)
+		default:
+			lapsed = append(lapsed, o)
+		}
+	}
+	if err := order.Reprieve(ctx, b.tx, waiting, b.tx.Now().Add(s.Terms.PaymentGrace)); err != nil {
+		return err
+	}
+	return b.cancel(ctx, lapsed, order.ByDeadline)
 }
 
 // cancel releases what the still unpaid among the locked orders hold.

@@ -13,6 +13,7 @@ import (
 	"flashmall/internal/cart"
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
+	"flashmall/internal/db/batcher"
 	"flashmall/internal/payment"
 	"flashmall/internal/sale"
 	"flashmall/internal/sign"
@@ -31,6 +32,8 @@ type Service struct {
 	Log       *slog.Logger
 	// OffersChanged hears of each commit that changed offers, before its caller does.
 	OffersChanged func(context.Context, []sale.Offer)
+
+	receipts *batcher.Batcher[payment.Payment, payment.Refund]
 }
 
 // write runs change with fresh books, gives any units that it freed to those who

@@ -144,7 +144,7 @@ func lockOwned(ctx context.Context, tx *db.Tx, by id.Buyer, target id.Order) (or
 
 func lockUnpaid(ctx context.Context, tx *db.Tx, by id.Buyer, target id.Order) (order.Order, error) {
 	o, err := lockOwned(ctx, tx, by, target)
-	if err == nil && (o.Status != order.Unpaid || !tx.Now().Before(o.DueAt)) {
+	if err == nil && (o.Status != order.Unpaid || o.Overdue() || !tx.Now().Before(o.DueAt)) {
 		return order.Order{}, order.ErrNotUnpaid
 	}
 	return o, err

@@ -10,6 +10,7 @@ import (
 // Terms are the shop's terms of trade. Each is a flag of "flashmall serve".
 type Terms struct {
 	PayWithin        time.Duration `default:"30m" group:"Orders" help:"How long an ordinary order waits for payment."`
+	PaymentGrace     time.Duration `default:"2m" group:"Orders" help:"How long past its deadline an order waits for a payment gateway that does not answer."`
 	ShippingFee      money.Amount  `default:"0" group:"Orders" placeholder:"FEN" help:"The shipping fee of an ordinary order."`
 	FreeShippingFrom money.Amount  `default:"0" group:"Orders" placeholder:"FEN" help:"Waive the fee when the goods cost this much; 0 never does."`
 	PointsPerYuan    int           `default:"1" group:"Orders" help:"Points earned for each yuan paid for goods. A point is worth one fen."`
@@ -22,6 +23,8 @@ func (t *Terms) Check() error {
 	switch {
 	case t.PayWithin < time.Second || t.ReceiveAfter < time.Second:
 		return errors.New("--pay-within and --receive-after must be at least 1s")
+	case t.PaymentGrace < time.Second || t.PaymentGrace > time.Hour:
+		return errors.New("--payment-grace must be from 1s to 1h")
 	case t.RefundWithin < 0:
 		return errors.New("--refund-within must not be negative")
 	case min(t.ShippingFee, t.FreeShippingFrom) < 0 || max(t.ShippingFee, t.FreeShippingFrom) > money.MaxPrice:

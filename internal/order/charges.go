@@ -67,10 +67,10 @@ func SaveCharges(ctx context.Context, tx *db.Tx, o Order) error {
 	return nil
 }
 
-// SetPointsEarned notes what paying a locked order earned.
-func SetPointsEarned(ctx context.Context, tx *db.Tx, order id.Order, points money.Points) error {
-	if err := tx.Exec(ctx, `UPDATE orders SET points_earned = ? WHERE id = ?`, points, order); err != nil {
-		return fmt.Errorf("note the points of order %s: %w", order, err)
+// SetPointsEarned notes what paying each of the locked orders earned.
+func SetPointsEarned(ctx context.Context, tx *db.Tx, orders []id.Order, points money.Points) error {
+	if err := tx.Exec(ctx, `UPDATE orders SET points_earned = ? WHERE id IN (?)`, points, db.In(orders)); err != nil {
+		return fmt.Errorf("note the points of orders: %w", err)
 	}
 	return nil
 }

@@ -2,20 +2,13 @@ package payment
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"flashmall/internal/db"
 	"flashmall/internal/id"
 	"flashmall/internal/money"
-)
-
-const (
-	refundChunk = 64
-	// refundTimeout bounds one call to a provider, and is the least wait before the next.
-	refundTimeout = 15 * time.Second
-	maxBackoff    = time.Hour
 )
 
 // Reason is why money goes back.
@@ -75,39 +68,55 @@ func RefundsOf(ctx context.Context, q db.Querier, orders ...id.Order) ([]Refund,
 	return db.All(ctx, q, (*Refund).fields, selectRefunds+`WHERE order_id IN (?) ORDER BY id`, db.In(orders))
 }
 
-// SweepRefunds tries some of the refunds that are due, and reports whether there may be more.
-func (ps Providers) SweepRefunds(ctx context.Context, database *db.DB) (bool, error) {
-	due, err := db.All(ctx, database, (*Refund).fields, selectRefunds+`WHERE due_at <= ? ORDER BY due_at LIMIT ?`, database.Now(), refundChunk)
-	for _, refund := range due {
-		err = errors.Join(err, ps.Send(ctx, database, refund))
-	}
-	return len(due) == refundChunk, err
+// SweepRefunds tries the refunds that are due.
+func (ps Providers) SweepRefunds(ctx context.Context, database *db.DB, log *slog.Logger) error {
+	return sweep(ctx, database, log, "refunds", func(ctx context.Context, taken id.Refund) error { return ps.send(ctx, database, taken) })
 }
 
-// Send tries a refund once, unless another worker has just taken it. If it fails, it comes due again.
-func (ps Providers) Send(ctx context.Context, database *db.DB, r Refund) error {
-	taken, err := db.Writing(ctx, database, func(ctx context.Context, tx *db.Tx) (int64, error) {
-		next := tx.Now().Add(min(refundTimeout<<min(r.Attempts, 16), maxBackoff))
-		return tx.Update(ctx, `UPDATE refunds SET attempts = attempts + 1, due_at = ? WHERE id = ? AND attempts = ? AND made_at IS NULL`,
-			next, r.ID, r.Attempts)
-	})
-	if err != nil || taken == 0 {
+// Send tries a refund once, unless a sweep has just taken it. If it fails, it comes due again.
+func (ps Providers) Send(ctx context.Context, database *db.DB, refund id.Refund) error {
+	taken, err := take(ctx, database, "refunds", []id.Refund{refund})
+	if err != nil || len(taken) == 0 {
+		return err
+	}
+	return ps.send(ctx, database, refund)
+}
+
+func (ps Providers) send(ctx context.Context, database *db.DB, taken id.Refund) error {
+	r, err := db.One(ctx, database, (*Refund).fields, selectRefunds+`WHERE id = ?`, taken)
+	if err != nil || !r.MadeAt.IsZero() {
 		return err
 	}
 	p, err := Get(ctx, database, r.Payment)
 	if err != nil {
 		return err
 	}
-	provider, enabled := ps[p.Provider]
-	if !enabled {
-		return fmt.Errorf("refund %s needs the provider %q, which is not enabled", r.ID, p.Provider)
-	}
-	call, cancel := context.WithTimeout(ctx, refundTimeout)
-	defer cancel()
-	if err := provider.Refund(call, p, r); err != nil {
-		return fmt.Errorf("send refund %s: %w", r.ID, err)
+	stuck := aboutRefund(p, r)
+	if err := ps.refund(ctx, p, r); err != nil {
+		return stuck.failed(ctx, database, r.Attempts, err)
 	}
 	return database.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
-		return tx.Exec(ctx, `UPDATE refunds SET made_at = ?, due_at = NULL WHERE id = ? AND made_at IS NULL`, tx.Now(), r.ID)
+		if err := markMade(ctx, tx, r.ID); err != nil {
+			return err
+		}
+		return stuck.resolve(ctx, tx, Settled, "")
 	})
+}
+
+func (ps Providers) refund(ctx context.Context, p Payment, r Refund) error {
+	provider, enabled := ps[p.Provider]
+	if !enabled {
+		return notEnabled(p.Provider)
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return provider.Refund(ctx, p, r)
+}
+
+func notEnabled(provider string) error {
+	return fmt.Errorf("the provider %q is not among this node's --payments", provider)
+}
+
+func markMade(ctx context.Context, tx *db.Tx, refund id.Refund) error {
+	return tx.Exec(ctx, `UPDATE refunds SET made_at = ?, due_at = NULL WHERE id = ? AND made_at IS NULL`, tx.Now(), refund)
 }

@@ -2,6 +2,7 @@ package payment
 
 import (
 	"context"
+	"time"
 
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
@@ -19,6 +20,9 @@ type Sandbox struct{ key *sign.Key }
 
 // NewSandbox returns a sandbox whose URLs every node with the secret accepts.
 func NewSandbox(secret sign.Secret) *Sandbox { return &Sandbox{key: secret.Key("sandbox payment")} }
+
+// Expiry implements Provider. The sandbox takes money at any time, as a slow bank would.
+func (s *Sandbox) Expiry(_, _ time.Time) time.Time { return time.Time{} }
 
 // URL implements Provider.
 func (s *Sandbox) URL(_ context.Context, bill Bill) (string, error) {

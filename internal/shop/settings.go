@@ -12,7 +12,7 @@ import (
 	"flashmall/internal/checkout"
 	"flashmall/internal/guard"
 	"flashmall/internal/mail"
-	"flashmall/internal/payment"
+	"flashmall/internal/payment/alipay"
 )
 
 // MinKeyLength is the shortest secret or operator key.
@@ -23,7 +23,7 @@ type Settings struct {
 	Name      string   `default:"flashmall" help:"The shop's name, as its pages show it."`
 	Demo      bool     `help:"Run a sample shop, with sample accounts and sandbox payments."`
 	AdminKey  string   `placeholder:"KEY" help:"Accept this (32 characters or more) as an operator's bearer token."`
-	Payments  []string `placeholder:"PROVIDER" help:"Payment providers to enable: sandbox."`
+	Payments  []string `placeholder:"PROVIDER" help:"Payment providers to enable: alipay, sandbox."`
 	Timezone  Zone     `default:"Asia/Shanghai" help:"The shop's time zone."`
 	PublicURL string   `placeholder:"URL" help:"Where buyers reach the shop, such as https://shop.example.com. By default, the host of each request."`
 	Role      Role     `default:"all" enum:"all,sale,shop,worker" help:"The part of a cluster's work to do: sale (offers and claims), shop (all other routes), worker (order writers and sweeps) or all."`
@@ -33,6 +33,8 @@ type Settings struct {
 	Pages PageSettings   `embed:""`
 	SMTP  mail.Settings  `embed:""`
 	S3    blob.S3        `embed:""`
+
+	Alipay alipay.Settings `embed:"" prefix:"alipay-" group:"Alipay"`
 
 	CatalogSettings
 	Hoarding checkout.Hoarding `embed:""`
@@ -51,10 +53,8 @@ func (s *Settings) Check() error {
 	if err := s.Terms.Check(); err != nil {
 		return err
 	}
-	for _, name := range s.Payments {
-		if name != payment.SandboxName {
-			return fmt.Errorf("--payments: there is no provider %q", name)
-		}
+	if err := s.checkPayments(); err != nil {
+		return err
 	}
 	switch {
 	case s.AdminKey != "" && utf8.RuneCountInString(s.AdminKey) < MinKeyLength:

@@ -81,7 +81,10 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	}
 	s.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
-	var err error
+	providers, err := s.openProviders()
+	if err != nil {
+		return nil, err
+	}
 	if s.Mail, err = mail.NewSender(settings.SMTP); err != nil {
 		return nil, err
 	}
@@ -105,17 +108,13 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		Rules: &settings.Hoarding, BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue, BacklogSize: settings.ClaimBacklog,
 	})
 
-	providers := payment.Providers{}
-	if slices.Contains(settings.Payments, payment.SandboxName) {
-		s.Sandbox = payment.NewSandbox(secret)
-		providers[payment.SandboxName] = s.Sandbox
-	}
 	s.watchHotKeys()
 	s.watchSales()
 	s.Checkout = &checkout.Service{
 		DB: database, Catalog: s.Catalog, Providers: providers, Log: log, OffersChanged: s.Rush.Changed, Rules: &settings.Hoarding,
 		Terms: settings.Terms, Carts: cart.NewStore(database, s.Caches, secret), Tokens: secret.Key("checkout"),
 	}
+	s.Checkout.Start()
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
 	order.RefundApproved.Handle(s.Outbox, checkout.UncountSales)
 	return s, nil
@@ -123,6 +122,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 
 // Close finishes the claims that were accepted.
 func (s *Shop) Close() {
+	s.Checkout.Close()
 	s.Rush.Close()
 	s.stopWatching()
 }

@@ -42,8 +42,8 @@ func Upkeep(s *shop.Shop) []Job {
 
 // Sweeps are the jobs that act on the whole shop.
 func Sweeps(s *shop.Shop) []Job {
-	refunds := func(ctx context.Context) (bool, error) { return s.Checkout.Providers.SweepRefunds(ctx, s.DB) }
 	return []Job{
+		{"ask about payments", 250 * time.Millisecond, Whole(s.Checkout.SweepTrades)},
 		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
 		{"file a rush's orders", 250 * time.Millisecond, func(ctx context.Context) (bool, error) { return order.File(ctx, s.DB) }},
 		{"receive shipped orders", 5 * time.Second, s.Checkout.SweepReceived},
@@ -52,7 +52,7 @@ func Sweeps(s *shop.Shop) []Job {
 		{"serve waitlists", 250 * time.Millisecond, s.Checkout.SweepLines},
 		{"close spent draws", 500 * time.Millisecond, s.Checkout.SweepSpentDraws},
 		{"close ended offers", 500 * time.Millisecond, s.SweepEnded},
-		{"send refunds", time.Second, refunds},
+		{"send refunds", time.Second, Whole(s.Checkout.SweepRefunds)},
 		{"relay the outbox", 200 * time.Millisecond, s.Outbox.Sweep},
 		{"prune invalidations", 10 * time.Second, s.Caches.Prune},
 		{"audit for reports", time.Second, Whole(s.Live.SweepAudits)},

@@ -36,10 +36,12 @@ function drawShipments() {
 function draw(latest) {
   if (JSON.stringify(latest) === JSON.stringify(order)) return;
   order = latest;
-  const unpaid = order.status === "unpaid";
+  // Past its deadline, an order stays unpaid only while the provider is asked, and takes no new payment.
+  const overdue = order.status === "unpaid" && Boolean(order.reason);
+  const unpaid = order.status === "unpaid" && !overdue;
   part("#order").dataset.status = order.status;
   say(part("#status"), t(`status.${order.status}`));
-  const note = `note.${order.reason ?? order.status}`;
+  const note = overdue ? "note.overdue" : `note.${order.reason ?? order.status}`;
   say(part("#note"), hasMessage(note) ? t(note) : "");
   for (const element of parts(".while-unpaid")) element.hidden = !unpaid;
   part("#delivery").hidden = !unpaid && !order.address;
@@ -107,8 +109,21 @@ async function follow() {
   });
 }
 
+/** Alipay sends the browser back with the payment's id. That proves nothing, so the shop asks Alipay. */
+async function checkReturn() {
+  const payment = new URLSearchParams(location.search).get("out_trade_no") ?? "";
+  if (!/^\d+$/.test(payment)) return;
+  history.replaceState(null, "", location.pathname);
+  if (order.paid_at) return;
+  if (order.status === "unpaid") say(part("#note"), t("note.returned"));
+  // If this fails, the notification or the deadline settles the payment, and the page follows.
+  const checked = await api("POST", `/payments/${payment}/check`).catch(() => undefined);
+  if (checked?.id === order.id) draw(checked);
+}
+
 load(async () => {
   draw(await read(path));
+  checkReturn();
   if (order.status === "unpaid") {
     everyTick(() => drawCountdown(part("#countdown"), Date.parse(order.due_at)));
     await drawChoices();
