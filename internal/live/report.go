@@ -94,9 +94,9 @@ func (m *Monitor) Report(ctx context.Context, s sale.Sale) (Report, error) {
 	r.sumUp(course)
 	r.Final = !m.DB.Now().Before(s.EndsAt) && r.Units.Closed == r.Units.Offers && r.Unpaid == 0
 
-	r.Audit, err = m.verdict(ctx, s.ID)
+	r.Audit, err = m.Verdict(ctx, s)
 	if err == nil && r.Final && !r.Audit.Pending && (r.Audit.CheckedAt.Before(s.EndsAt) || r.Audit.CheckedAt.Before(course.movedAt)) {
-		r.Audit, err = m.AskForAudit(ctx, s.ID)
+		r.Audit, err = m.AskForAudit(ctx, s)
 	}
 	return r, err
 }

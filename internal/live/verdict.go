@@ -10,6 +10,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
+	"flashmall/internal/sale"
 )
 
 // auditLease is how long one worker has for an audit, before another may try.
@@ -23,9 +24,10 @@ type Verdict struct {
 	Failed    []string  `json:"failed" doc:"The checks that failed; flashmall audit lists their rows."`
 }
 
-func (m *Monitor) verdict(ctx context.Context, sale id.Sale) (Verdict, error) {
+// Verdict reads a sale's verdict.
+func (m *Monitor) Verdict(ctx context.Context, s sale.Sale) (Verdict, error) {
 	v, err := db.One(ctx, m.DB, func(v *Verdict) []any { return []any{db.JSON(&v.Failed), &v.CheckedAt, &v.Pending} },
-		`SELECT failed, checked_at, due_at IS NOT NULL FROM sale_audits WHERE id = ?`, sale)
+		`SELECT failed, checked_at, due_at IS NOT NULL FROM sale_audits WHERE id = ?`, s.ID)
 	if errors.Is(err, fault.ErrNotFound) {
 		return Verdict{Failed: []string{}}, nil
 	}
@@ -36,14 +38,14 @@ func (m *Monitor) verdict(ctx context.Context, sale id.Sale) (Verdict, error) {
 }
 
 // AskForAudit has a worker audit the books for a sale's report. That reads every order, so no request waits for it.
-func (m *Monitor) AskForAudit(ctx context.Context, sale id.Sale) (Verdict, error) {
+func (m *Monitor) AskForAudit(ctx context.Context, s sale.Sale) (Verdict, error) {
 	err := m.DB.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
-		return tx.Upsert(ctx, "sale_audits (id, failed, due_at)", "due_at = COALESCE(due_at, excluded.due_at)", sale, "[]", tx.Now())
+		return tx.Upsert(ctx, "sale_audits (id, failed, due_at)", "due_at = COALESCE(due_at, excluded.due_at)", s.ID, "[]", tx.Now())
 	})
 	if err != nil {
 		return Verdict{}, fmt.Errorf("ask for an audit: %w", err)
 	}
-	return m.verdict(ctx, sale)
+	return m.Verdict(ctx, s)
 }
 
 // SweepAudits runs one audit for all the reports that wait for one.

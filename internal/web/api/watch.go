@@ -29,23 +29,22 @@ func (a *API) watchRoutes() {
 			}
 			return a.shop.Live.View(ctx, s, in.page())
 		})
-	route(operators, "GET /sales/{id}/report", http.StatusOK, "Read what a sale came to",
-		func(ctx context.Context, in *Ref[id.Sale]) (live.Report, error) {
-			s, err := sale.Get(ctx, a.shop.DB, in.ID())
-			if err != nil {
-				return live.Report{}, err
-			}
-			return a.shop.Live.Report(ctx, s)
-		})
-	route(operators, "POST /sales/{id}/audit", http.StatusAccepted, "Audit the books now; the verdict will be in the sale's report",
-		func(ctx context.Context, in *Ref[id.Sale]) (live.Verdict, error) {
-			if _, err := sale.Get(ctx, a.shop.DB, in.ID()); err != nil {
-				return live.Verdict{}, err
-			}
-			return a.shop.Live.AskForAudit(ctx, in.ID())
-		})
-	route(a.as(caller.Operators, "Live"), "GET /lookup", http.StatusOK, "Find a buyer, and why they won or lost",
+	route(operators, "GET /sales/{id}/report", http.StatusOK, "Read what a sale came to", ofSale(a, (*live.Monitor).Report))
+	route(operators, "GET /sales/{id}/audit", http.StatusOK, "Read the audit's verdict for a sale's report", ofSale(a, (*live.Monitor).Verdict))
+	route(operators, "POST /sales/{id}/audit", http.StatusAccepted, "Audit the books for a sale's report", ofSale(a, (*live.Monitor).AskForAudit))
+	route(a.as(caller.Operators|caller.Support, "Live"), "GET /lookup", http.StatusOK, "Find a buyer, and why they won or lost",
 		func(ctx context.Context, in *lookupQuery) (shop.Lookup, error) { return a.shop.LookUp(ctx, in.Text) })
+}
+
+// ofSale is the handler that asks the monitor about the sale in the path.
+func ofSale[Out any](a *API, ask func(*live.Monitor, context.Context, sale.Sale) (Out, error)) func(context.Context, *Ref[id.Sale]) (Out, error) {
+	return func(ctx context.Context, in *Ref[id.Sale]) (none Out, err error) {
+		s, err := sale.Get(ctx, a.shop.DB, in.ID())
+		if err != nil {
+			return none, err
+		}
+		return ask(a.shop.Live, ctx, s)
+	}
 }
 
 type lookupQuery struct {
