@@ -199,10 +199,12 @@ func (r *refunding) carryOut(ctx context.Context, request *order.RefundRequest) 
 }
 
 // UncountSales is the outbox handler that takes refunded units off their SKUs' sales counts.
-func UncountSales(ctx context.Context, tx *db.Tx, refunds [][]order.RefundLine) error {
+func UncountSales(ctx context.Context, tx *db.Tx, refunds []order.RefundRequest) error {
 	units := map[id.SKU]int{}
-	for _, line := range slices.Concat(refunds...) {
-		units[line.SKU] -= line.Quantity
+	for _, refund := range refunds {
+		for _, line := range refund.Lines {
+			units[line.SKU] -= line.Quantity
+		}
 	}
 	return catalog.CountSales(ctx, tx, units)
 }

@@ -10,8 +10,8 @@ import (
 	"flashmall/internal/outbox"
 )
 
-// RefundApproved is the outbox topic of the lines of an approved refund request.
-const RefundApproved outbox.Topic[[]RefundLine] = "order.refund_approved"
+// RefundApproved is the outbox topic of an approved refund request.
+const RefundApproved outbox.Topic[RefundRequest] = "order.refund_approved"
 
 const requestColumns = "id, order_id, request_key, status, by_staff, reason, answer, restock, amount, shipping, points, points_revoked, created_at, decided_at"
 
@@ -57,7 +57,7 @@ func (r *RefundRequest) Decide(ctx context.Context, tx *db.Tx, d Decision) error
 	if r.Status != Approved {
 		return nil
 	}
-	return RefundApproved.Add(ctx, tx, r.Lines)
+	return RefundApproved.Add(ctx, tx, *r)
 }
 
 // GetRequest reads one refund request.

@@ -10,6 +10,7 @@ import (
 	"flashmall/internal/db"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
+	"flashmall/internal/outbox"
 )
 
 // The refusals of shipping and receiving.
@@ -30,6 +31,18 @@ type Shipment struct {
 	Tracking
 	CreatedAt time.Time `json:"created_at"`
 	order     id.Order
+}
+
+// Dispatched is the outbox topic of each shipment, and of each correction of its tracking.
+const Dispatched outbox.Topic[Dispatch] = "order.dispatched"
+
+// Dispatch is a shipment as it was announced.
+type Dispatch struct {
+	ID    int64    `json:"id,string"`
+	Order id.Order `json:"order_id"`
+	Shipment
+	Lines     []Units `json:"lines"`
+	Corrected bool    `json:"corrected"`
 }
 
 // Progress is what has happened to an order's lines since it was paid. It
@@ -89,13 +102,26 @@ func (p *Progress) Ship(ctx context.Context, tx *db.Tx, o Order, merchant id.Mer
 	if o.Status != Paid && o.Status != Shipped || !p.HasShipped(merchant) && !slices.Contains(p.Unshipped(o), merchant) {
 		return ErrNotShippable
 	}
+	if slices.ContainsFunc(p.Shipments, func(s Shipment) bool { return s.Merchant == merchant && s.Tracking == t }) {
+		return nil
+	}
 	err := tx.Upsert(ctx, "shipments (order_id, merchant_id, carrier, tracking_number, created_at)",
 		"carrier = excluded.carrier, tracking_number = excluded.tracking_number", o.ID, merchant, t.Carrier, t.Number, tx.Now())
 	if err != nil {
 		return fmt.Errorf("ship order %s: %w", o.ID, err)
 	}
-	p.Shipments = append(p.Shipments, Shipment{Merchant: merchant, Tracking: t})
-	return nil
+	d := Dispatch{
+		ID: tx.NewID(), Order: o.ID, Shipment: Shipment{Merchant: merchant, Tracking: t, CreatedAt: tx.Now()},
+		Lines: []Units{}, Corrected: p.HasShipped(merchant),
+	}
+	refunded := p.RefundedUnits()
+	for _, l := range o.Lines {
+		if left := l.Quantity - refunded[l.SKU]; l.Merchant == merchant && left > 0 {
+			d.Lines = append(d.Lines, Units{SKU: l.SKU, Quantity: left})
+		}
+	}
+	p.Shipments = append(p.Shipments, d.Shipment)
+	return Dispatched.Add(ctx, tx, d)
 }
 
 // AdvanceIfSent marks a locked, paid order shipped once nothing is left to

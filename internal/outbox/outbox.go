@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"flashmall/internal/db"
@@ -35,21 +36,31 @@ func (t Topic[T]) Add(ctx context.Context, tx *db.Tx, payload T) error {
 // Handle has the relay pass the topic's payloads to handle, several at a time.
 // Call it before the relay's first sweep.
 func (t Topic[T]) Handle(r *Relay, handle func(context.Context, *db.Tx, []T) error) {
-	r.handlers = append(r.handlers, func(ctx context.Context, tx *db.Tx, messages []message) error {
-		var payloads []T
-		for _, m := range messages {
-			if m.topic != string(t) {
-				continue
-			}
-			payloads = append(payloads, *new(T))
-			if err := db.JSON(&payloads[len(payloads)-1]).Scan(m.payload); err != nil {
-				return err
-			}
-		}
-		if len(payloads) == 0 {
-			return nil
+	t.HandleLazily(r, func(ctx context.Context, tx *db.Tx, decode func() ([]T, error)) error {
+		payloads, err := decode()
+		if err != nil {
+			return err
 		}
 		return handle(ctx, tx, payloads)
+	})
+}
+
+// HandleLazily is Handle for a handler that may have no use for the payloads, and then need not decode them.
+func (t Topic[T]) HandleLazily(r *Relay, handle func(ctx context.Context, tx *db.Tx, decode func() ([]T, error)) error) {
+	r.handlers = append(r.handlers, func(ctx context.Context, tx *db.Tx, messages []message) error {
+		ours := slices.DeleteFunc(slices.Clone(messages), func(m message) bool { return m.topic != string(t) })
+		if len(ours) == 0 {
+			return nil
+		}
+		return handle(ctx, tx, func() ([]T, error) {
+			payloads := make([]T, len(ours))
+			for i, m := range ours {
+				if err := db.JSON(&payloads[i]).Scan(m.payload); err != nil {
+					return nil, err
+				}
+			}
+			return payloads, nil
+		})
 	})
 }
 
