@@ -66,6 +66,7 @@ func scenarios() []rig.Scenario {
 		{Name: "cart-10000-skus", Run: carts(10_000)},
 		{Name: "cart-100000-skus", Run: carts(100_000)},
 		{Name: "checkouts", Run: checkouts},
+		{Name: "events", Run: events},
 		{Name: "embedded-notifications", Run: notifications("Embedded", (*rig.B).Embedded)},
 		{Name: "cluster-notifications", Run: notifications("Cluster", (*rig.B).Cluster)},
 	}

@@ -10,6 +10,7 @@ import (
 
 	"flashmall/internal/blob"
 	"flashmall/internal/checkout"
+	"flashmall/internal/event"
 	"flashmall/internal/guard"
 	"flashmall/internal/mail"
 	"flashmall/internal/payment/alipay"
@@ -28,11 +29,12 @@ type Settings struct {
 	PublicURL string   `placeholder:"URL" help:"Where buyers reach the shop, such as https://shop.example.com. By default, the host of each request."`
 	Role      Role     `default:"all" enum:"all,sale,shop,worker" help:"The part of a cluster's work to do: sale (offers and claims), shop (all other routes), worker (order writers and sweeps) or all."`
 
-	Terms checkout.Terms `embed:""`
-	Guard guard.Settings `embed:""`
-	Pages PageSettings   `embed:""`
-	SMTP  mail.Settings  `embed:""`
-	S3    blob.S3        `embed:""`
+	Terms  checkout.Terms `embed:""`
+	Guard  guard.Settings `embed:""`
+	Pages  PageSettings   `embed:""`
+	Events event.Settings `embed:""`
+	SMTP   mail.Settings  `embed:""`
+	S3     blob.S3        `embed:""`
 
 	Alipay alipay.Settings `embed:"" prefix:"alipay-" group:"Alipay"`
 

@@ -21,6 +21,7 @@ import (
 	"flashmall/internal/catalog/picture"
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
+	"flashmall/internal/event"
 	"flashmall/internal/guard"
 	"flashmall/internal/kv"
 	"flashmall/internal/live"
@@ -62,6 +63,7 @@ type Shop struct {
 	Rush     *rush.Rush
 	Live     *live.Monitor
 	Outbox   *outbox.Relay
+	Events   *event.Service
 	// Mail is nil unless a mail server is set.
 	Mail *mail.Sender
 	// Sandbox is nil unless sandbox payments are enabled.
@@ -103,6 +105,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	if s.Staff, err = staff.Open(ctx, database, secret, s.Guard.Load.Rushing); err != nil {
 		return nil, err
 	}
+	if err := s.openEvents(ctx); err != nil {
+		return nil, err
+	}
 	s.Rush = rush.Start(ctx, rush.Options{
 		DB: database, Redis: stores.Redis, Secret: secret, Log: log, Metrics: s.Metrics, WritesStreams: settings.Role.Does(RoleWorker),
 		Rules: &settings.Hoarding, BatchSize: settings.ClaimBatch, QueueSize: settings.ClaimQueue, BacklogSize: settings.ClaimBacklog,
@@ -124,6 +129,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 func (s *Shop) Close() {
 	s.Checkout.Close()
 	s.Rush.Close()
+	s.Events.Close()
 	s.stopWatching()
 }
 

@@ -42,7 +42,7 @@ func Upkeep(s *shop.Shop) []Job {
 
 // Sweeps are the jobs that act on the whole shop.
 func Sweeps(s *shop.Shop) []Job {
-	return []Job{
+	return slices.Concat(eventSweeps(s.Events), []Job{
 		{"ask about payments", 250 * time.Millisecond, Whole(s.Checkout.SweepTrades)},
 		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
 		{"file a rush's orders", 250 * time.Millisecond, func(ctx context.Context) (bool, error) { return order.File(ctx, s.DB) }},
@@ -59,7 +59,7 @@ func Sweeps(s *shop.Shop) []Job {
 		{"prune nodes' readings", time.Minute, s.Live.Prune},
 		{"prune the change log", time.Hour, s.Staff.PruneChanges},
 		{"prune revoked tokens", time.Hour, s.Accounts.PruneRevocations},
-	}
+	})
 }
 
 // Whole is the step of a job that does all its work at once.

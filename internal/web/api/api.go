@@ -48,6 +48,7 @@ func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a.shippingRoutes()
 	a.refundRoutes()
 	a.hotKeyRoutes()
+	a.eventRoutes()
 	a.watchRoutes()
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
 		problem.Of(fault.ErrNotFound.Saying("there is no such route; /openapi.json lists them")).Write(w)
