@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"flashmall/internal/fault"
 	"flashmall/internal/memory"
 )
@@ -49,7 +47,7 @@ type Cache[K Key, V any] struct {
 	hub     *Hub
 	options Options
 	loader  Loader[K, V]
-	memory  memory.Cache[K, entry[V]]
+	memory  memory.Cache[slot, entry]
 
 	// mu orders the end of a load against an invalidation of its key.
 	mu          sync.Mutex
@@ -57,27 +55,12 @@ type Cache[K Key, V any] struct {
 	subscribers []func(keys []K, all bool)
 }
 
-type entry[V any] struct {
-	value   V
-	found   bool
-	expires time.Time
-	pinned  bool
-}
-
-// weight keeps a pinned entry from being evicted.
-func weight[K Key, V any](_ K, e entry[V]) uint32 {
-	if e.pinned {
-		return 0
-	}
-	return 1
-}
-
 // New adds a cache to hub, under a name that is the same on every node. A
 // missing key is cached too, so creating something must invalidate its key.
 func New[K Key, V any](hub *Hub, name string, options Options, load Loader[K, V]) *Cache[K, V] {
 	options.Size, options.TTL = cmp.Or(options.Size, 10_000), cmp.Or(options.TTL, 5*time.Minute)
 	c := &Cache[K, V]{hub: hub, options: options, loader: load, flights: map[K]*flight[K, V]{}}
-	c.memory = otter.Must(&otter.Options[K, entry[V]]{MaximumWeight: uint64(options.Size), Weigher: weight[K, V]})
+	c.memory = newMemory(options.Size)
 	c.Heat = newHeat(hub, name, c.repin)
 	hub.caches.Store(name, c)
 	return c
@@ -97,12 +80,15 @@ func (c *Cache[K, V]) Peek(ctx context.Context, key K) (V, error) {
 		if err := c.miss(ctx, []K{key}, loaded); err != nil {
 			return *new(V), err
 		}
-		e.value, e.found = loaded[key]
+		if value, found := loaded[key]; found {
+			return value, nil
+		}
+		e.found = false
 	}
 	if !e.found {
-		return e.value, fault.ErrNotFound
+		return *new(V), fault.ErrNotFound
 	}
-	return e.value, nil
+	return e.value.(V), nil
 }
 
 // GetMany returns the values of the keys that exist, and loads its misses together.
@@ -115,7 +101,7 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, keys []K) (map[K]V, error) {
 		if e, ok := c.remembered(key, now); !ok {
 			missed = append(missed, key)
 		} else if e.found {
-			values[key] = e.value
+			values[key] = e.value.(V)
 		}
 	}
 	if len(missed) > 0 {
@@ -133,8 +119,8 @@ func (c *Cache[K, V]) count(key K) {
 	}
 }
 
-func (c *Cache[K, V]) remembered(key K, now time.Time) (entry[V], bool) {
-	e, ok := c.memory.GetIfPresent(key)
+func (c *Cache[K, V]) remembered(key K, now time.Time) (entry, bool) {
+	e, ok := c.memory.GetIfPresent(slotOf(key))
 	return e, ok && now.Before(e.expires)
 }
 

@@ -57,7 +57,7 @@ func (c *Cache[K, V]) board(ctx context.Context, keys []K, values map[K]V) map[K
 	for _, key := range keys {
 		if e, ok := c.remembered(key, now); ok {
 			if e.found {
-				values[key] = e.value
+				values[key] = e.value.(V)
 			}
 			continue
 		}
@@ -89,7 +89,7 @@ func (c *Cache[K, V]) fly(ctx context.Context, f *flight[K, V]) {
 		if f.err == nil {
 			value, found := f.values[key]
 			expires := began.Add(c.lifetime(found, c.options.TTL))
-			c.memory.Set(key, entry[V]{value: value, found: found, expires: expires, pinned: c.Hot(key)})
+			c.memory.Set(slotOf(key), entry{value: value, found: found, expires: expires, pinned: c.Hot(key)})
 		}
 	}
 }

@@ -130,11 +130,11 @@ func (c *Cache[K, V]) repin(ctx context.Context, keys []K) error {
 	now := c.hub.db.Now()
 	for _, key := range keys {
 		c.mu.Lock()
-		e, held := c.memory.GetIfPresent(key)
+		e, held := c.memory.GetIfPresent(slotOf(key))
 		hot := c.Hot(key)
 		if held && e.pinned != hot {
 			e.pinned = hot
-			c.memory.Set(key, e)
+			c.memory.Set(slotOf(key), e)
 		}
 		c.mu.Unlock()
 		if hot && (!held || !now.Before(e.expires)) {

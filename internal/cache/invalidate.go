@@ -50,7 +50,7 @@ func (c *Cache[K, V]) Forget(keys ...K) {
 	c.mu.Lock()
 	for _, key := range keys {
 		delete(c.flights, key)
-		c.memory.Invalidate(key)
+		c.memory.Invalidate(slotOf(key))
 	}
 	subscribers := c.subscribers
 	c.mu.Unlock()

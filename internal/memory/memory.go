@@ -14,6 +14,7 @@ import (
 type Cache[K comparable, V any] interface {
 	Get(ctx context.Context, key K, loader otter.Loader[K, V]) (V, error)
 	GetIfPresent(key K) (V, bool)
+	GetEntryQuietly(key K) (otter.Entry[K, V], bool)
 	Set(key K, value V) (V, bool)
 	SetIfAbsent(key K, value V) (V, bool)
 	Invalidate(key K) (V, bool)

@@ -13,6 +13,7 @@ import (
 	"flashmall/internal/db/batcher"
 	"flashmall/internal/fault"
 	"flashmall/internal/id"
+	"flashmall/internal/memory"
 	"flashmall/internal/sale"
 )
 
@@ -30,7 +31,7 @@ const (
 // board is this node's copy of the offers.
 type board struct {
 	db    *db.DB
-	slots *otter.Cache[id.Offer, *slot]
+	slots memory.Cache[id.Offer, *slot]
 	// misses share queries, so a flood of unknown ids takes one connection.
 	misses *batcher.Batcher[id.Offer, struct{}]
 	// unsettled are the shut offers whose claimants somebody needs.
