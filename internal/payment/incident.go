@@ -88,11 +88,6 @@ func Incidents(ctx context.Context, q db.Querier, open bool, page db.Page) (db.L
 	return db.Cut(page, incidents, func(i Incident) IncidentID { return i.ID }), err
 }
 
-// OpenIncidents counts the incidents that wait for a person.
-func OpenIncidents(ctx context.Context, q db.Querier) (int, error) {
-	return db.Value[int](ctx, q, `SELECT COUNT(*) FROM payment_incidents WHERE outcome = ''`)
-}
-
 func about(p Payment, kind Kind) Incident {
 	return Incident{Kind: kind, Provider: p.Provider, Trade: p.ID.String(), Reference: p.Reference, Amount: p.Amount, Payment: p.ID, Order: p.Order}
 }
