@@ -103,6 +103,9 @@ linters:
           list-mode: lax
           files:
             - "**/internal/checkout/**"
+            - "**/internal/signin/*.go"
+            - "**/internal/signin/social/**"
+            - "**/internal/signin/sso/**"
             - "**/internal/event/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]

@@ -32,6 +32,7 @@ var (
 type Service struct {
 	db      *db.DB
 	tokens  *sign.Key
+	resets  *sign.Key
 	hasher  *hasher
 	revoked revocations
 }
@@ -39,7 +40,7 @@ type Service struct {
 // Open returns a service that already knows which tokens are revoked.
 // While rushing reports true, it spends little time on passwords.
 func Open(ctx context.Context, database *db.DB, secret sign.Secret, rushing func() bool) (*Service, error) {
-	s := &Service{db: database, tokens: secret.Key("buyer token"), hasher: newHasher(rushing)}
+	s := &Service{db: database, tokens: secret.Key("buyer token"), resets: secret.Key("password reset"), hasher: newHasher(rushing)}
 	return s, s.ReloadRevocations(ctx)
 }
 
@@ -91,14 +92,18 @@ func create(ctx context.Context, tx *db.Tx, provider string, subjects []string, 
 	return created, nil
 }
 
+func byEmail(ctx context.Context, q db.Querier, email string) (buyer, error) {
+	return db.One(ctx, q, (*buyer).fields, `
+		SELECT b.id, b.password_hash, b.generation FROM identities i JOIN buyers b ON b.id = i.buyer_id
+		WHERE i.provider = ? AND i.subject = ?`, emailProvider, email)
+}
+
 // LogIn signs in with an email and a password. An unknown email takes as long as a wrong password.
 func (s *Service) LogIn(ctx context.Context, email, password string) (Login, error) {
 	if s.hasher.full() {
 		return Login{}, fault.ErrBusy
 	}
-	b, err := db.One(ctx, s.db, (*buyer).fields, `
-		SELECT b.id, b.password_hash, b.generation FROM identities i JOIN buyers b ON b.id = i.buyer_id
-		WHERE i.provider = ? AND i.subject = ?`, emailProvider, NormalEmail(email))
+	b, err := byEmail(ctx, s.db, NormalEmail(email))
 	if err != nil && !errors.Is(err, fault.ErrNotFound) {
 		return Login{}, fmt.Errorf("find the account: %w", err)
 	}
@@ -125,19 +130,29 @@ func (s *Service) ChangePassword(ctx context.Context, who id.Buyer, current, nex
 	if err != nil || !right {
 		return Login{}, cmp.Or(err, error(ErrWrongPassword))
 	}
-	hash, err := s.hasher.hash(ctx, next)
+	return s.setPassword(ctx, b, next, ErrWrongPassword, nil)
+}
+
+// setPassword kills all the buyer's tokens, and returns a new one. It refuses with stale
+// if they were killed since b was read. also, unless nil, joins the transaction.
+func (s *Service) setPassword(ctx context.Context, b buyer, password string, stale error, also func(context.Context, *db.Tx) error) (Login, error) {
+	hash, err := s.hasher.hash(ctx, password)
 	if err != nil {
 		return Login{}, err
 	}
 	b.generation++
 	err = s.db.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
-		// The password may have changed while it was being checked.
 		changed, err := tx.Update(ctx, `UPDATE buyers SET password_hash = ?, generation = ? WHERE id = ? AND generation = ?`,
-			hash, b.generation, who, b.generation-1)
+			hash, b.generation, b.id, b.generation-1)
 		if err != nil || changed == 0 {
-			return cmp.Or(err, error(ErrWrongPassword))
+			return cmp.Or(err, stale)
 		}
-		return s.revoke(ctx, tx, revocation{buyer: who, generation: b.generation})
+		if also != nil {
+			if err := also(ctx, tx); err != nil {
+				return err
+			}
+		}
+		return s.revoke(ctx, tx, revocation{buyer: b.id, generation: b.generation})
 	})
 	if err != nil {
 		return Login{}, err

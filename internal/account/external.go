@@ -13,6 +13,8 @@ import (
 const (
 	externalProvider = "external"
 	maxExternalIDs   = 1000
+	// maxRaces is how often making an account is tried, while other requests make the same one.
+	maxRaces = 8
 )
 
 // ExternalLogin is a token for a customer of the shop that stands in front of this one.
@@ -42,7 +44,6 @@ func (s *Service) LogInExternal(ctx context.Context, externalIDs []string) ([]Ex
 
 // ensure returns the buyer of each subject, creating those that are new.
 func (s *Service) ensure(ctx context.Context, provider string, subjects []string) (map[string]buyer, error) {
-	const maxRaces = 8
 	subjects = slices.Compact(slices.Sorted(slices.Values(subjects)))
 	for range maxRaces {
 		buyers, err := s.known(ctx, provider, subjects)

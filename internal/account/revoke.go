@@ -9,6 +9,7 @@ import (
 
 	"flashmall/internal/db"
 	"flashmall/internal/id"
+	"flashmall/internal/outbox"
 )
 
 const (
@@ -26,29 +27,44 @@ type revocation struct {
 	at         time.Time
 }
 
+type tokenName struct {
+	buyer  id.Buyer
+	number int64
+}
+
+// Logout names the sessions of a buyer that have ended: the one with the Number, and all below the Generation.
+type Logout struct {
+	Buyer      id.Buyer `json:"buyer_id"`
+	Number     int64    `json:"number"`
+	Generation int64    `json:"generation"`
+}
+
+// LoggedOut announces every revocation.
+const LoggedOut outbox.Topic[Logout] = "account.logged_out"
+
 type revocations struct {
 	mu       sync.RWMutex
-	tokens   map[Session]time.Time
+	tokens   map[tokenName]time.Time
 	buyers   map[id.Buyer]revocation
 	polledAt time.Time
 }
 
-func (r *revocations) has(session Session, generation int64) bool {
+func (r *revocations) has(session Session) bool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	_, dead := r.tokens[session]
-	return dead || generation < r.buyers[session.Buyer].generation
+	_, dead := r.tokens[tokenName{session.Buyer, session.Number}]
+	return dead || session.Generation < r.buyers[session.Buyer].generation
 }
 
 func (r *revocations) add(all ...revocation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.tokens == nil {
-		r.tokens, r.buyers = map[Session]time.Time{}, map[id.Buyer]revocation{}
+		r.tokens, r.buyers = map[tokenName]time.Time{}, map[id.Buyer]revocation{}
 	}
 	for _, one := range all {
 		if one.token != 0 {
-			r.tokens[Session{Buyer: one.buyer, token: one.token}] = one.at
+			r.tokens[tokenName{one.buyer, one.token}] = one.at
 		} else if one.generation > r.buyers[one.buyer].generation {
 			r.buyers[one.buyer] = one
 		}
@@ -62,7 +78,7 @@ func (s *Service) revoke(ctx context.Context, tx *db.Tx, r revocation) error {
 		return fmt.Errorf("revoke a token of buyer %s: %w", r.buyer, err)
 	}
 	tx.AfterCommit(func() { s.revoked.add(r) })
-	return nil
+	return LoggedOut.Add(ctx, tx, Logout{Buyer: r.buyer, Number: r.token, Generation: r.generation})
 }
 
 // PollRevocations learns what other nodes have revoked since the last poll.
@@ -77,7 +93,7 @@ func (s *Service) PollRevocations(ctx context.Context) error {
 func (s *Service) ReloadRevocations(ctx context.Context) error {
 	oldest := s.db.Now().Add(-keepFor)
 	s.revoked.mu.Lock()
-	maps.DeleteFunc(s.revoked.tokens, func(_ Session, at time.Time) bool { return at.Before(oldest) })
+	maps.DeleteFunc(s.revoked.tokens, func(_ tokenName, at time.Time) bool { return at.Before(oldest) })
 	maps.DeleteFunc(s.revoked.buyers, func(_ id.Buyer, r revocation) bool { return r.at.Before(oldest) })
 	s.revoked.mu.Unlock()
 	return s.loadRevocations(ctx, oldest)

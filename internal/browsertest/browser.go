@@ -40,7 +40,7 @@ func Start(t testing.TB, url, language string) *Browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.Flag("accept-lang", language),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP localhost 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		// Chromium does not start as root with its sandbox on.
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.IgnoreCertErrors, chromedp.WSURLReadTimeout(patience))

@@ -22,6 +22,7 @@ type Limits struct {
 	clock         stopwatch
 	buyers, polls *buckets[id.Buyer]
 	addresses     *buckets[netip.Addr]
+	mailers       *buckets[netip.Addr]
 	guessers      *buckets[guesser]
 	guessed       *buckets[string]
 }
@@ -42,6 +43,7 @@ func newLimits(s Settings) *Limits {
 		ErrShutOut: slowDown("too many requests; this account is shut out for a while", s.BlockFor),
 		clock:      startStopwatch(), buyers: perBuyer(), polls: perBuyer(),
 		addresses: newBuckets[netip.Addr](time.Second/time.Duration(s.AddressRate), s.AddressRate*addressBurstSeconds),
+		mailers:   newBuckets[netip.Addr](10*time.Second, 30),
 		guessers:  newBuckets[guesser](30*time.Second, 10),
 		guessed:   newBuckets[string](30*time.Second, 30),
 	}
@@ -75,6 +77,14 @@ func (l *Limits) count(t *buckets[id.Buyer], buyer id.Buyer) error {
 func (l *Limits) Address(address netip.Addr) error {
 	if l.addresses.take(networkOf(address), l.clock.now()) > 0 {
 		return fault.ErrRateLimited
+	}
+	return nil
+}
+
+// Mail counts one request of a stranger that may send mail.
+func (l *Limits) Mail(address netip.Addr) error {
+	if wait := l.mailers.take(networkOf(address), l.clock.now()); wait > 0 {
+		return slowDown("too many requests for mail; try again later", wait)
 	}
 	return nil
 }

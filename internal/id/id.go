@@ -32,6 +32,7 @@ type (
 	RefundRequest = ID[struct{ refundRequest struct{} }]
 	Sale          = ID[struct{ sale struct{} }]
 	SKU           = ID[struct{ sku struct{} }]
+	SSOClient     = ID[struct{ ssoClient struct{} }]
 )
 
 // ErrMalformed reports text that is not an id.

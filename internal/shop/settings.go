@@ -14,6 +14,7 @@ import (
 	"flashmall/internal/guard"
 	"flashmall/internal/mail"
 	"flashmall/internal/payment/alipay"
+	"flashmall/internal/signin/social"
 )
 
 // MinKeyLength is the shortest secret or operator key.
@@ -35,6 +36,8 @@ type Settings struct {
 	Events event.Settings `embed:""`
 	SMTP   mail.Settings  `embed:""`
 	S3     blob.S3        `embed:""`
+
+	SignIn social.Settings `embed:""`
 
 	Alipay alipay.Settings `embed:"" prefix:"alipay-" group:"Alipay"`
 

@@ -32,6 +32,8 @@ import (
 	"flashmall/internal/rush"
 	"flashmall/internal/search"
 	"flashmall/internal/sign"
+	"flashmall/internal/signin/social"
+	"flashmall/internal/signin/sso"
 	"flashmall/internal/staff"
 )
 
@@ -55,6 +57,8 @@ type Shop struct {
 	Caches   *cache.Hub
 	Accounts *account.Service
 	Staff    *staff.Service
+	Social   *social.Service
+	SSO      *sso.Provider
 	Catalog  *catalog.Catalog
 	Pictures *picture.Album
 	Search   *search.Service
@@ -106,6 +110,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		return nil, err
 	}
 	if err := s.openEvents(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.openSignIn(); err != nil {
 		return nil, err
 	}
 	s.Rush = rush.Start(ctx, rush.Options{

@@ -16,6 +16,7 @@ import (
 	"flashmall/internal/fault"
 	"flashmall/internal/guard"
 	"flashmall/internal/shop"
+	"flashmall/internal/signin/sso"
 	"flashmall/internal/web/api"
 	"flashmall/internal/web/console"
 	"flashmall/internal/web/problem"
@@ -83,10 +84,11 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 }
 
 // forged reports whether another site's page is making a browser change
-// something here. A request with its own Authorization borrows no cookie.
+// something here. A request with its own Authorization borrows no cookie,
+// and single sign-on, to which other sites may post, acts on a cookie only in a GET.
 func (s *Server) forged(ctx *fasthttp.RequestCtx) bool {
 	header := &ctx.Request.Header
-	if ctx.IsGet() || len(header.Peek(fasthttp.HeaderAuthorization)) > 0 {
+	if ctx.IsGet() || under(ctx, sso.Prefix) || len(header.Peek(fasthttp.HeaderAuthorization)) > 0 {
 		return false
 	}
 	return s.sameSite.Check(&http.Request{

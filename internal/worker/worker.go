@@ -42,7 +42,7 @@ func Upkeep(s *shop.Shop) []Job {
 
 // Sweeps are the jobs that act on the whole shop.
 func Sweeps(s *shop.Shop) []Job {
-	return slices.Concat(eventSweeps(s.Events), []Job{
+	return slices.Concat(eventSweeps(s.Events), signInSweeps(s), []Job{
 		{"ask about payments", 250 * time.Millisecond, Whole(s.Checkout.SweepTrades)},
 		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
 		{"file a rush's orders", 250 * time.Millisecond, func(ctx context.Context) (bool, error) { return order.File(ctx, s.DB) }},

@@ -9,6 +9,9 @@ CREATE TABLE identities (
 	provider {{exact 32}} NOT NULL,
 	subject  {{exact 254}} NOT NULL,
 	buyer_id BIGINT NOT NULL,
+	label    VARCHAR(64) NOT NULL DEFAULT '',
+	-- An address that the provider, or for an email a password reset, has shown to be the buyer's.
+	verified_email VARCHAR(254) NOT NULL DEFAULT '',
 	PRIMARY KEY (provider, subject)
 ) {{clustered}};
 CREATE INDEX identities_by_buyer ON identities (buyer_id);
@@ -22,6 +25,7 @@ CREATE TABLE revocations (
 	created_at BIGINT NOT NULL
 ) {{table}};
 CREATE INDEX revocations_by_time ON revocations (created_at);
+CREATE INDEX revocations_by_buyer ON revocations (buyer_id);
 
 CREATE TABLE addresses (
 	id        {{key}},

@@ -50,6 +50,9 @@ func (a *API) changePassword(ctx context.Context, in *body[passwordChange]) (acc
 // signIn is the last step of every way in.
 func (a *API) signIn(ctx context.Context, guest GuestCart, login account.Login, err error) (account.Login, error) {
 	if err == nil {
+		err = a.shop.SSO.Succeed(ctx, caller.From(ctx).Session, login.Token)
+	}
+	if err == nil {
 		caller.From(ctx).SignIn(login.Token)
 		a.mergeCart(ctx, guest, login.Buyer)
 	}

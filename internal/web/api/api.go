@@ -31,6 +31,7 @@ func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a := &API{shop: s, huma: humago.New(mux, humaConfig()), hot: newHot(s)}
 	a.accountRoutes()
 	a.staffRoutes()
+	a.signInRoutes(mux)
 	a.addressRoutes()
 	a.productRoutes()
 	a.saleRoutes()

@@ -1,20 +1,16 @@
 // Both logging in and signing up: the form names its route.
 
-import { forgetCartCount } from "../cart.js";
-import { onSubmit } from "../lib/actions.js";
+import { onPress, onSubmit, report } from "../lib/actions.js";
 import { Problem, api, persist, refused } from "../lib/api.js";
 import { find, parts } from "../lib/dom.js";
-import { link } from "../lib/text.js";
+import { moveOn, returnURL, tripOutcome, visitProvider } from "../session.js";
 
-/** Where to go afterwards. Anyone can write the query, so it counts only when it stays on this site. */
-function returnURL() {
-  try {
-    const url = new URL(new URLSearchParams(location.search).get("next") ?? link("/"), location.origin);
-    if (url.origin === location.origin && url.protocol === location.protocol) return url.href;
-  } catch {
-    // Not a URL at all.
-  }
-  return link("/");
+const outcome = tripOutcome();
+if (outcome === "ok") moveOn(returnURL());
+else if (outcome) report(outcome);
+
+for (const button of parts("[data-login]")) {
+  if (button instanceof HTMLButtonElement) onPress(button, () => visitProvider(`/login/${button.dataset.login}`));
 }
 
 const form = find("#credentials", HTMLFormElement);
@@ -29,10 +25,7 @@ onSubmit(form, async (credentials) => {
   } catch (error) {
     throw refused(error, "unauthorized") ? new Problem(401, { code: "wrong_login" }) : error;
   }
-  // What an earlier buyer left unfinished in this tab is not this one's.
-  sessionStorage.clear();
-  forgetCartCount();
-  location.replace(returnURL());
+  moveOn(returnURL());
 });
 
 for (const sample of parts("[data-email]")) {
