@@ -84,3 +84,16 @@ func TestANoticeIsRetriedUnlessItIsRefusedOrStale(t *testing.T) {
 		mailMustSay(t, server.Await(gone, 1), "You won")
 	}, "--mail-language=en")
 }
+
+func TestABuyerServedFromTheWaitlistIsMailedTheirOwnDeadline(t *testing.T) {
+	withMail(t, func(t *testing.T, m *malltest.Mall, server *mailtest.Server) {
+		const email = "waiting@example.com"
+		offer := m.Offer(malltest.Offer{})
+		m.MustWin(m.Buyer(), offer)
+		m.Join(mailedBuyer(m, email), offer, nil).Must(201)
+
+		m.Advance(15 * time.Minute)
+
+		mailMustSay(t, server.Await(email, 1), "抢购成功", "2027-03-01 10:30:00")
+	})
+}
