@@ -13,8 +13,8 @@ import (
 	"flashmall/internal/id"
 )
 
-// eachInRush holds a receiver to 500 events a second while claims are flowing.
-const eachInRush = 2 * time.Millisecond
+// eachInRush holds a receiver to 250 events a second while claims are flowing.
+const eachInRush = 4 * time.Millisecond
 
 // ready is true of a receiver that may be sent to now. It takes the time twice.
 const ready = `paused = 0 AND COALESCE(retry_at, 0) <= ? AND COALESCE(leased_until, 0) <= ?`

@@ -56,7 +56,7 @@ export async function drawDeliveries(receiver, redraw) {
   /** @type {import("./ui/list.js").Column<Delivery>[]} */
   const columns = [
     { label: t("common.time"), cell: (d) => drawTime(d.created_at, true) },
-    { label: t("deliveries.event"), cell: (d) => typeName(d.type) },
+    { label: t("deliveries.event"), cell: (d) => drawBadge(typeName(d.type)) },
     { label: t("deliveries.done"), kind: "number", cell: (d) => `${count(d.count - d.unsent)} / ${count(d.count)}` },
     { label: t("common.status"), cell: (d) => drawPair(drawBadge(t(`delivery_status.${d.status}`), tones[d.status]), d.unsent > 0 && d.last_error) },
     { label: t("deliveries.next_try"), cell: (d) => drawTime(d.due_at, true) },
