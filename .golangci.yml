@@ -38,6 +38,7 @@ linters:
             - "**/internal/fault/**"
             - "**/internal/id/**"
             - "**/internal/sign/**"
+            - "**/internal/backup/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
         stores:
@@ -60,6 +61,7 @@ linters:
             - "**/internal/outbox/**"
             - "**/internal/mail/*.go"
             - "**/internal/audit/**"
+            - "**/internal/sheet/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
@@ -136,6 +138,7 @@ linters:
             - "**/internal/rush/**"
             - "**/internal/guard/**"
             - "**/internal/live/**"
+            - "**/internal/bulk/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
@@ -162,6 +165,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/guard/
+            - flashmall/internal/sheet
         shop:
           list-mode: lax
           files:
@@ -172,6 +176,8 @@ linters:
             - flashmall/internal/rush
             - flashmall/internal/guard
             - flashmall/internal/live
+            - flashmall/internal/bulk
+            - flashmall/internal/sheet
             - flashmall/internal/checkout
             - flashmall/internal/event
             - flashmall/internal/account
@@ -207,6 +213,8 @@ linters:
             - flashmall/internal/rush
             - flashmall/internal/guard
             - flashmall/internal/live
+            - flashmall/internal/bulk
+            - flashmall/internal/sheet
             - flashmall/internal/checkout
             - flashmall/internal/event
             - flashmall/internal/account

@@ -1,0 +1,84 @@
+package sheet
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// decode turns a CSV file into text. Excel and WPS on a Chinese Windows save
+// GBK with no mark, and almost any bytes pass for GBK, so it must also look like Chinese.
+func decode(content []byte, named string, isHeader func(text string) bool) (string, error) {
+	marked := bytes.HasPrefix(content, []byte("\xEF\xBB\xBF")) || bytes.HasPrefix(content, []byte("\xFF\xFE")) || bytes.HasPrefix(content, []byte("\xFE\xFF"))
+	var chosen encoding.Encoding = utf.UTF8
+	switch {
+	case marked:
+	case named != "":
+		var err error
+		if chosen, err = htmlindex.Get(named); err != nil {
+			return "", refuse(0, "encoding", named, "there is no encoding %.40q", named)
+		}
+	case !utf8.Valid(content):
+		chosen = simplifiedchinese.GB18030
+	case looksGarbled(content) && looksLikeGBK(content):
+		return "", refuse(0, "encoding", "", "the file could be UTF-8 or GBK; save it as xlsx, or name its encoding")
+	}
+	text, _, err := transform.String(utf.BOMOverride(chosen.NewDecoder()), string(content))
+	const advice = `save it as xlsx or as "CSV UTF-8", or name its encoding`
+	if at := strings.IndexAny(text, "\x00\uFFFD"); at >= 0 || err != nil {
+		return "", refuse(1+strings.Count(text[:max(at, 0)], "\n"), "encoding", "", "the file is not text in UTF-8, UTF-16 or GBK, or is garbled here; %s", advice)
+	}
+	if named == "" && chosen == simplifiedchinese.GB18030 && !looksLikeGBK(content) && !isHeader(text) {
+		return "", refuse(0, "encoding", "", "the file's encoding is not UTF-8, and does not look like GBK; %s", advice)
+	}
+	return text, nil
+}
+
+// looksLikeGBK reports whether nearly all characters are in GB 2312, and half among its common ones.
+func looksLikeGBK(content []byte) bool {
+	var all, standard, common int
+	for i := 0; i+1 < len(content); i++ {
+		lead, trail := content[i], content[i+1]
+		if lead < utf8.RuneSelf {
+			continue
+		}
+		i, all = i+1, all+1
+		if trail >= 0xA1 && (0xA1 <= lead && lead <= 0xA3 || 0xB0 <= lead && lead <= 0xD7) {
+			standard, common = standard+1, common+1
+		} else if trail >= 0xA1 && 0xD8 <= lead && lead <= 0xF7 {
+			standard++
+		}
+	}
+	return 10*standard >= 9*all && 2*common >= all
+}
+
+// looksGarbled reports whether UTF-8 text has no Chinese, and letters side by side that no
+// language puts there. A few words of GBK, such as 茅台, are also valid UTF-8, and read so.
+func looksGarbled(content []byte) (garbled bool) {
+	var before rune
+	for _, r := range string(content) {
+		if utf8.RuneLen(r) > 2 {
+			return false
+		}
+		phonetic := 0x250 <= r && r < 0x2B0
+		garbled = garbled || before >= 0xC0 && r >= 0xC0 && (phonetic || script(r) != script(before))
+		before = r
+	}
+	return garbled
+}
+
+func script(r rune) *unicode.RangeTable {
+	for _, table := range []*unicode.RangeTable{unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Armenian, unicode.Hebrew, unicode.Arabic} {
+		if unicode.Is(table, r) {
+			return table
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package sheet
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Column is what a table may have under one header.
+type Column struct {
+	// Name and Chinese are the headers that are written.
+	Name, Chinese string
+	// Aliases are more headers that are read, separated by spaces.
+	Aliases  string
+	Required bool
+	// Numeric cells are written as numbers, and read with the table's decimal mark.
+	Numeric bool
+	// Time cells are in the form of time.DateTime, which a spreadsheet may take for a time.
+	Time bool
+	// Width is in characters; 0 fits a short word.
+	Width int
+}
+
+var (
+	remark = regexp.MustCompile(`[(\[【].*[)\]】]|/元`)
+	// otherUnit keeps "price (fen)" from passing for a price in yuan.
+	otherUnit = regexp.MustCompile(`^.\s*(分|角|千元|万元?|美元|港币|港元|欧元|日元|fen|cents?|usd|eur|gbp|hkd|jpy|[$€£])\s*.$|单位.?(分|万)`)
+)
+
+// headerKey leaves of a header what does not vary with its typist.
+func headerKey(header string) string {
+	header = strings.ToLower(norm.NFKC.String(header))
+	if !otherUnit.MatchString(remark.FindString(header)) {
+		header = remark.ReplaceAllString(header, "")
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Digit, unicode.Sc) {
+			return r
+		}
+		return -1
+	}, header)
+}
+
+// headers finds columns by their headers' keys.
+type headers map[string]*Column
+
+func headersOf(columns []*Column) headers {
+	h := headers{}
+	for _, column := range columns {
+		for _, name := range append(strings.Fields(column.Aliases), column.Name, column.Chinese) {
+			h[headerKey(name)] = column
+		}
+	}
+	return h
+}
+
+// find returns the place of the header among records, or -1. A row that has
+// the required columns goes before a note above it that names two others.
+func (h headers) find(records []record) int {
+	partial := -1
+	for at, r := range records[:min(len(records), headerDepth+1)] {
+		named := map[*Column]bool{}
+		for _, cell := range r.cells {
+			if column := h.named(cell); column != nil {
+				named[column] = true
+			}
+		}
+		complete := true
+		for _, column := range h {
+			complete = complete && (named[column] || !column.Required)
+		}
+		if len(named) >= 2 && complete {
+			return at
+		}
+		if len(named) >= 2 && partial < 0 {
+			partial = at
+		}
+	}
+	return partial
+}
+
+func (h headers) named(cell string) *Column {
+	const longest = 300
+	if len(cell) > longest {
+		return nil
+	}
+	return h[headerKey(cell)]
+}
+
+func noHeader(columns []*Column) error {
+	var names []string
+	for _, column := range columns[:min(len(columns), 4)] {
+		names = append(names, column.Name+" ("+column.Chinese+")")
+	}
+	return refuse(0, "no_header", "", "no row is a header, with names such as %s; start from the template", strings.Join(names, ", "))
+}
+
+func newTable(records []record, delimiter rune, columns []*Column) (*Table, error) {
+	h := headersOf(columns)
+	at := h.find(records)
+	if at < 0 {
+		return nil, noHeader(columns)
+	}
+	t := &Table{header: records[at], places: map[*Column]int{}, delimiter: delimiter, Ignored: []string{}}
+	for place, cell := range t.header.cells {
+		name := clean(cell)
+		switch column := h.named(cell); {
+		case column != nil && t.Has(column):
+			first := clean(t.header.cells[t.places[column]])
+			return nil, refuse(t.header.number, "two_columns", first+", "+name, "the columns %q and %q both mean %s; rename or remove one", first, name, column.Name)
+		case column != nil:
+			t.places[column] = place
+		case name != "":
+			t.Ignored = append(t.Ignored, name)
+		}
+	}
+	for _, column := range columns {
+		if column.Required && !t.Has(column) {
+			name := column.Name + " (" + column.Chinese + ")"
+			return nil, refuse(t.header.number, "no_column", name, "the header has no column %s", name)
+		}
+	}
+	t.records = slices.DeleteFunc(records[at+1:], func(r record) bool { return t.isFurniture(Row{t, &r}) })
+	switch {
+	case len(t.records) == 0:
+		return nil, refuse(t.header.number, "no_rows", "", "there are no rows under the header")
+	case len(t.records) > MaxRows:
+		return nil, tooLarge("has more than %d rows", MaxRows)
+	}
+	t.findDecimalMark()
+	return t, nil
+}
+
+var total = regexp.MustCompile(`(?i)^(合\s*计|总\s*计|小\s*计|(grand |sub)?totals?)\s*[:：]?$`)
+
+// isFurniture reports whether a row is the header again, a sum, or has nothing in any column.
+func (t *Table) isFurniture(r Row) bool {
+	repeats, empty, keyed := true, true, false
+	for column, at := range t.places {
+		cell := clean(r.Exact(column))
+		repeats = repeats && cell == clean(t.header.cells[at])
+		empty = empty && cell == ""
+		keyed = keyed || column.Required && cell != "" && at != 0
+	}
+	return repeats || empty || !keyed && total.MatchString(clean(r.cells[0]))
+}
