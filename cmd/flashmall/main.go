@@ -18,6 +18,10 @@ type commands struct {
 	Audit   auditCommand   `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
 
 	VerifyDraw verifyDrawCommand `cmd:"" help:"Recompute a published draw. Exits 0 when it verifies, 1 when not, and 2 when it could not check."`
+
+	Backup  backupCommand  `cmd:"" help:"Save an embedded shop with its secret and pictures, also beside a running server."`
+	Restore restoreCommand `cmd:"" help:"Unpack a backup into an empty data folder."`
+	Copy    copyCommand    `cmd:"" help:"Copy a stopped embedded shop into an empty MySQL database."`
 }
 
 func main() {

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
-
-	"github.com/schollz/progressbar/v3"
 
 	"flashmall/internal/node"
 	"flashmall/internal/search"
@@ -20,21 +17,13 @@ type reindexCommand struct {
 
 func (c *reindexCommand) Run(ctx context.Context) error {
 	began := time.Now()
-	var bar *progressbar.ProgressBar
+	bar := progress{label: "Indexing"}
 	var last search.Progress
 	err := c.Reindex(ctx, c.Search, func(p search.Progress) {
-		if last = p; p.Total == 0 {
-			return
-		}
-		if bar == nil {
-			bar = progressbar.NewOptions(p.Total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Indexing"),
-				progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond))
-		}
-		_ = bar.Set(p.Done) // The work goes on without its picture.
+		last = p
+		bar.show(p.Done, p.Total)
 	})
-	if bar != nil {
-		fmt.Fprintln(os.Stderr)
-	}
+	bar.end()
 	if errors.Is(err, search.ErrNoBuilder) {
 		return fmt.Errorf("%w: each will rebuild when it starts, or give --search to rebuild from here", err)
 	}

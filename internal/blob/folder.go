@@ -40,11 +40,15 @@ func (f Folder) Put(_ context.Context, name string, content []byte, _ string) er
 	if err := os.Rename(file.Name(), f.path(name)); err != nil {
 		return err
 	}
-	// The new name outlasts a power cut once its directory is synced, which Windows neither needs nor allows.
+	SyncFolder(dir)
+	return nil
+}
+
+// SyncFolder makes a directory's new names outlast a power cut. Windows neither needs nor allows it.
+func SyncFolder(dir string) {
 	if opened, err := os.Open(dir); err == nil {
 		_, _ = opened.Sync(), opened.Close()
 	}
-	return nil
 }
 
 // postdate gives a file a later second than the one that it will replace. nginx

@@ -28,7 +28,7 @@ type Store struct {
 func (s Store) folder() string { return cmp.Or(s.Data, "data") }
 
 func (s Store) options() db.Options {
-	return db.Options{Path: filepath.Join(s.folder(), "flashmall.db"), URL: s.Database}
+	return db.Options{Path: filepath.Join(s.folder(), databaseFile), URL: s.Database}
 }
 
 // Inspect opens an existing shop's database for reading, also beside a running server.
@@ -43,7 +43,10 @@ func lockFolder(folder string) (unlock func() error, err error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(folder, "lock"))
+	if _, err := os.Stat(filepath.Join(folder, restoringFolder)); err == nil {
+		return nil, fmt.Errorf("a restore into %s has not finished; if it was stopped, empty the folder and restore again", folder)
+	}
+	lock := flock.New(filepath.Join(folder, lockFile))
 	got, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("lock the data folder: %w", err)
@@ -56,7 +59,7 @@ func lockFolder(folder string) (unlock func() error, err error) {
 
 // folderSecret reads the locked folder's secret, which the first start generates.
 func folderSecret(folder string) (sign.Secret, error) {
-	path := filepath.Join(folder, "secret")
+	path := filepath.Join(folder, secretFile)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = []byte(rand.Text() + rand.Text() + "\n")
@@ -100,10 +103,12 @@ func checkKind(ctx context.Context, database *db.DB, demo bool) error {
 	if demo {
 		want = "demo"
 	}
-	kind, err := database.Fact(ctx, "kind", want)
+	kind, err := database.Fact(ctx, db.KindFact, want)
 	switch {
 	case err != nil || kind == want:
 		return err
+	case kind == db.Unfinished:
+		return errors.New("a copy into this database did not finish; run flashmall copy again")
 	case demo:
 		return errors.New("this is a real shop's data; start it without --demo, or choose another place for the demo")
 	}
