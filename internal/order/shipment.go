@@ -25,6 +25,11 @@ type Tracking struct {
 	Number  string `json:"tracking_number"`
 }
 
+// Check refuses a carrier or a number that is empty or too long.
+func (t Tracking) Check() error {
+	return cmp.Or(fault.Text("carrier", t.Carrier, 64), fault.Text("tracking_number", t.Number, 64))
+}
+
 // Shipment is one merchant's lines of an order, on their way.
 type Shipment struct {
 	Merchant id.Merchant `json:"merchant_id"`
@@ -94,12 +99,17 @@ func (p Progress) Unshipped(o Order) []id.Merchant {
 	return merchants
 }
 
+// MayShip reports whether a merchant has lines of the order to send, or tracking that can still be corrected.
+func (p Progress) MayShip(o Order, merchant id.Merchant) bool {
+	return (o.Status == Paid || o.Status == Shipped) && (p.HasShipped(merchant) || slices.Contains(p.Unshipped(o), merchant))
+}
+
 // Ship records that a merchant has sent their lines of a locked order, or corrects its tracking.
 func (p *Progress) Ship(ctx context.Context, tx *db.Tx, o Order, merchant id.Merchant, t Tracking) error {
-	if err := cmp.Or(fault.Text("carrier", t.Carrier, 64), fault.Text("tracking_number", t.Number, 64)); err != nil {
+	if err := t.Check(); err != nil {
 		return err
 	}
-	if o.Status != Paid && o.Status != Shipped || !p.HasShipped(merchant) && !slices.Contains(p.Unshipped(o), merchant) {
+	if !p.MayShip(o, merchant) {
 		return ErrNotShippable
 	}
 	if slices.ContainsFunc(p.Shipments, func(s Shipment) bool { return s.Merchant == merchant && s.Tracking == t }) {

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"flashmall/internal/account"
+	"flashmall/internal/bulk"
 	"flashmall/internal/cache"
 	"flashmall/internal/cart"
 	"flashmall/internal/catalog"
@@ -63,6 +64,7 @@ type Shop struct {
 	Pictures *picture.Album
 	Search   *search.Service
 	Checkout *checkout.Service
+	Bulk     *bulk.Service
 	Guard    *guard.Guard
 	Rush     *rush.Rush
 	Live     *live.Monitor
@@ -127,6 +129,7 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 		Terms: settings.Terms, Carts: cart.NewStore(database, s.Caches, secret), Tokens: secret.Key("checkout"),
 	}
 	s.Checkout.Start()
+	s.Bulk = bulk.New(s.Checkout, settings.Timezone.Location)
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
 	order.RefundApproved.Handle(s.Outbox, checkout.UncountSales)
 	return s, nil

@@ -56,6 +56,9 @@ func (s *Server) bridge(ctx *fasthttp.RequestCtx) {
 			ctx.Response.Header.Add(name, value)
 		}
 	}
+	if visit.Stream != nil {
+		s.stream(ctx, visit.Stream)
+	}
 	s.requests.observe(request.Pattern, ctx.Response.StatusCode(), time.Since(began))
 }
 

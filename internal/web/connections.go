@@ -27,7 +27,7 @@ func init() { fasthttp.SetBodySizePoolLimit(16<<10, 32<<10) }
 func (s *Server) newFastServer(lean bool) *fasthttp.Server {
 	return &fasthttp.Server{
 		Handler:               s.handle,
-		HeaderReceived:        s.api.BodyLimits,
+		HeaderReceived:        s.api.UploadLimits,
 		ErrorHandler:          refuseUnreadable,
 		Logger:                slog.NewLogLogger(s.shop.Log.Handler(), slog.LevelDebug),
 		Concurrency:           maxConnections,

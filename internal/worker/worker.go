@@ -47,6 +47,7 @@ func Sweeps(s *shop.Shop) []Job {
 		{"lapse unpaid orders", 250 * time.Millisecond, s.Checkout.SweepLapsed},
 		{"file a rush's orders", 250 * time.Millisecond, func(ctx context.Context) (bool, error) { return order.File(ctx, s.DB) }},
 		{"receive shipped orders", 5 * time.Second, s.Checkout.SweepReceived},
+		{"end interrupted imports", time.Second, s.Bulk.Sweep},
 		{"prune guest carts", 10 * time.Minute, s.Checkout.Carts.Prune},
 		{"make draws", 500 * time.Millisecond, s.Checkout.SweepDraws},
 		{"serve waitlists", 250 * time.Millisecond, s.Checkout.SweepLines},

@@ -47,6 +47,7 @@ func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a.couponRoutes()
 	a.pointRoutes()
 	a.shippingRoutes()
+	a.sheetRoutes()
 	a.refundRoutes()
 	a.hotKeyRoutes()
 	a.eventRoutes()

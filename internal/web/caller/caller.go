@@ -4,6 +4,7 @@ package caller
 import (
 	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -64,6 +65,8 @@ type Visit struct {
 	Origin string
 	// Reply are the headers of the reply.
 	Reply http.Header
+	// Stream, if a handler sets it, writes the body once the headers are out.
+	Stream func(io.Writer) error
 }
 
 type visitKey struct{}

@@ -1,0 +1,251 @@
+package bulk
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"flashmall/internal/catalog"
+	"flashmall/internal/db"
+	"flashmall/internal/fault"
+	"flashmall/internal/id"
+	"flashmall/internal/money"
+	"flashmall/internal/sheet"
+)
+
+// stepRows is about how many rows of products and SKUs one transaction writes: some 10 ms of SQLite's writer.
+const stepRows = 256
+
+// ImportedSKU is a row of a products sheet.
+type ImportedSKU struct {
+	Row      int               `json:"row"`
+	Action   Action            `json:"action" enum:"create,update,keep"`
+	Title    string            `json:"title"`
+	Code     string            `json:"code"`
+	Price    money.Amount      `json:"price"`
+	Stock    *int              `json:"stock,omitempty" doc:"Only a new SKU takes its stock from the file."`
+	Options  map[string]string `json:"options,omitempty"`
+	Brand    string            `json:"brand,omitempty"`
+	Category string            `json:"category,omitempty"`
+}
+
+// ImportedProducts counts SKUs, which are the rows.
+type ImportedProducts struct {
+	Imported[ImportedSKU]
+	NewProducts int `json:"new_products"`
+}
+
+// ImportProducts adds the SKUs whose codes are new, and changes the others. If any row is refused, nothing changes.
+func (s *Service) ImportProducts(ctx context.Context, u Upload) (ImportedProducts, error) {
+	if _, err := db.First(catalog.Merchants(ctx, s.db, cmp.Or(u.Merchant, catalog.House))); err != nil {
+		return ImportedProducts{}, cmp.Or[error](absent(err), fault.Invalid("merchant_id", "names no merchant"))
+	}
+	plan := &productPlan{db: s.db, merchant: u.Merchant, known: map[id.Product]*group{}}
+	_, err := s.run(ctx, u, slices.Concat(productColumns, optionColumns), func(t *sheet.Table) ([]step, error) {
+		plan.table, plan.result.Ignored = t, t.Ignored
+		for _, phase := range []func(context.Context) error{plan.matchCodes, plan.matchTitles, plan.revise} {
+			if err := phase(ctx); err != nil {
+				return nil, err
+			}
+		}
+		if err := t.Err(); err != nil {
+			return nil, err
+		}
+		return plan.steps(), nil
+	})
+	return plan.result, err
+}
+
+// productPlan works out what a sheet changes in the catalog.
+type productPlan struct {
+	db       *db.DB
+	merchant id.Merchant
+	table    *sheet.Table
+
+	rows    []*skuRow
+	known   map[id.Product]*group
+	groups  []*group
+	opening map[string]int
+	result  ImportedProducts
+}
+
+// matchCodes reads the rows. One whose code exists is that SKU, and belongs to its product.
+func (p *productPlan) matchCodes(ctx context.Context) error {
+	var rows []*skuRow
+	for r := range p.table.Rows() {
+		if row := readSKURow(p.table, r); row.code != "" {
+			rows = append(rows, &row)
+		}
+	}
+	seen := make(map[string]int, len(rows))
+	for some := range slices.Chunk(rows, readChunk) {
+		// A code that was made with a space at its end is exported with it.
+		codes := slices.Compact(slices.Concat(db.Keys(some, func(r *skuRow) []string { return []string{r.code, r.Exact(code)} })...))
+		skus, err := catalog.SKUsCoded(ctx, p.db, codes)
+		if err == nil {
+			err = p.load(ctx, db.Keys(skus, func(s catalog.SKU) id.Product { return s.Product }))
+		}
+		if err != nil {
+			return err
+		}
+		byCode := db.ByKey(skus, func(s catalog.SKU) string { return s.Code })
+		for _, r := range some {
+			if r.old = cmp.Or(byCode[r.Exact(code)], byCode[r.code]); r.old != nil {
+				r.code = r.old.Code
+			}
+			switch {
+			case seen[r.code] != 0:
+				r.Refuse(code, "repeated", "%q is also in row %d", r.code, seen[r.code])
+				continue
+			case r.old == nil:
+			case p.merchant != 0 && p.known[r.old.Product].old.Merchant != p.merchant:
+				r.Refuse(code, "code_taken", "%q belongs to another merchant's SKU", r.code)
+				continue
+			default:
+				p.join(p.known[r.old.Product], r)
+			}
+			seen[r.code], p.rows = r.Number(), append(p.rows, r)
+		}
+	}
+	return nil
+}
+
+// load gives products their groups.
+func (p *productPlan) load(ctx context.Context, products []id.Product) error {
+	products = slices.DeleteFunc(products, func(product id.Product) bool { return p.known[product] != nil })
+	slices.Sort(products)
+	for some := range slices.Chunk(slices.Compact(products), readChunk) {
+		details, err := catalog.Details(ctx, p.db, some...)
+		if err != nil {
+			return err
+		}
+		for product, detail := range details {
+			p.known[product] = &group{old: detail}
+		}
+	}
+	return nil
+}
+
+func (p *productPlan) join(g *group, r *skuRow) {
+	if g.first == 0 {
+		p.groups = append(p.groups, g)
+	}
+	g.join(r)
+}
+
+func (g *group) title() string { return strings.TrimSpace(*cmp.Or(g.edit.Title, &g.old.Title)) }
+
+// matchTitles gives each new SKU to the product with its title: one in the file, or else one of the merchant's, or else a new one.
+func (p *productPlan) matchTitles(ctx context.Context) error {
+	byTitle := map[string][]*group{}
+	for _, g := range p.groups {
+		byTitle[g.title()] = append(byTitle[g.title()], g)
+	}
+	fresh := slices.DeleteFunc(slices.Clone(p.rows), func(r *skuRow) bool { return r.old != nil })
+	stored := map[string][]id.Product{}
+	for _, r := range fresh {
+		if name := r.product.Title; name != nil && byTitle[*name] == nil {
+			stored[*name] = nil
+		}
+	}
+	if err := p.findTitles(ctx, stored); err != nil {
+		return err
+	}
+	for name, products := range stored {
+		if byTitle[name] = db.Keys(products, func(product id.Product) *group { return p.known[product] }); len(products) == 0 {
+			byTitle[name] = []*group{{edit: catalog.ProductEdit{Merchant: new(cmp.Or(p.merchant, catalog.House))}}}
+			p.result.NewProducts++
+		}
+	}
+	for _, r := range fresh {
+		switch name := r.product.Title; {
+		case name == nil:
+			r.Refuse(title, "needed", "is needed for a new SKU; repeat it in each row of a product")
+		case len(byTitle[*name]) > 1:
+			r.Refuse(title, "two_products", "is that of several products; rename one, so that the new SKU has one to go to")
+		default:
+			p.join(byTitle[*name][0], r)
+		}
+	}
+	return nil
+}
+
+// findTitles fills in the merchant's products that have these titles, and are not being renamed.
+func (p *productPlan) findTitles(ctx context.Context, stored map[string][]id.Product) error {
+	if len(stored) == 0 {
+		return nil
+	}
+	err := catalog.EachTitle(ctx, p.db, cmp.Or(p.merchant, catalog.House), func(product id.Product, name string) {
+		name = strings.TrimSpace(name)
+		if others, wanted := stored[name]; wanted && p.known[product] == nil {
+			stored[name] = append(others, product)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return p.load(ctx, slices.Concat(slices.Collect(maps.Values(stored))...))
+}
+
+// revise works out each row's change, and counts it.
+func (p *productPlan) revise(ctx context.Context) error {
+	room, err := catalog.CategoryRoom(ctx, p.db)
+	if err != nil {
+		return err
+	}
+	p.opening = map[string]int{}
+	for _, r := range p.rows {
+		upsert, g := r.upsert(p.table), r.group
+		if g == nil {
+			continue
+		}
+		if r.product.Category != nil {
+			r.Check(category, room(*r.product.Category))
+		}
+		old := cmp.Or(r.old, &catalog.SKU{})
+		shown := ImportedSKU{
+			Row: r.Number(), Action: Update, Title: g.title(), Code: r.code,
+			Price: *cmp.Or(upsert.Price, &old.Price), Options: *cmp.Or(upsert.Options, &old.Options),
+			Brand: *cmp.Or(g.edit.Brand, &g.old.Brand), Category: *cmp.Or(g.edit.Category, &g.old.Category),
+		}
+		changed := upsert.SKUEdit != catalog.SKUEdit{}
+		if changed {
+			g.skus = append(g.skus, upsert)
+		}
+		if r.old == nil {
+			g.added++
+			r.Check(title, catalog.CheckSKUCount(len(g.old.SKUs)+g.added))
+			shown.Action, shown.Stock, p.opening[r.code] = Create, &r.units, r.units
+		} else if !changed && g.changes() == (catalog.ProductEdit{}) {
+			shown.Action = Keep
+		}
+		p.result.count(shown.Action, shown)
+	}
+	return nil
+}
+
+// steps keeps each product in one step, so that none is ever seen with only some of its SKUs.
+func (p *productPlan) steps() (steps []step) {
+	weight := stepRows
+	for _, g := range p.groups {
+		upsert := catalog.Upsert{ID: g.old.ID, ProductEdit: g.changes(), SKUs: g.skus}
+		if upsert.ProductEdit == (catalog.ProductEdit{}) && len(g.skus) == 0 {
+			continue
+		}
+		if weight >= stepRows {
+			steps, weight = append(steps, step{Opening: map[string]int{}}), 0
+		}
+		last := &steps[len(steps)-1]
+		last.Upserts = append(last.Upserts, upsert)
+		for _, sku := range g.skus {
+			if sku.ID == 0 {
+				last.Opening[*sku.Code] = p.opening[*sku.Code]
+			}
+		}
+		// A long description costs as much as a row for each of its pages.
+		weight += 1 + len(g.skus) + len(*cmp.Or(upsert.Description, new("")))/2048
+	}
+	return steps
+}
