@@ -69,6 +69,9 @@ func scenarios() []rig.Scenario {
 		{Name: "events", Run: events},
 		{Name: "embedded-notifications", Run: notifications("Embedded", (*rig.B).Embedded)},
 		{Name: "cluster-notifications", Run: notifications("Cluster", (*rig.B).Cluster)},
+		{Name: "embedded-order-lists", Run: embeddedLists},
+		{Name: "cluster-order-lists", Run: clusterLists},
+		{Name: "product-lists", Run: productLists},
 	}
 }
 

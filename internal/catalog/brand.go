@@ -22,10 +22,12 @@ type Brand struct {
 	Name string   `json:"name"`
 }
 
-// ListBrands lists brands, newest first.
-func ListBrands(ctx context.Context, q db.Querier, page db.Page) (db.List[Brand], error) {
+// ListBrands lists brands, newest first: those whose name has the words of text.
+func ListBrands(ctx context.Context, q db.Querier, text string, page db.Page) (db.List[Brand], error) {
+	var where db.Where
+	where.AndWords("CAST(name AS CHAR)", text) // On MySQL a name is bytes, which have no case.
 	brands, err := db.All(ctx, q, func(b *Brand) []any { return []any{&b.ID, &b.Name} },
-		`SELECT id, name FROM brands WHERE id < ? ORDER BY id DESC LIMIT ?`, page.Before(), page.Fetch())
+		`SELECT id, name FROM brands WHERE`+where.String()+`AND id < ? ORDER BY id DESC LIMIT ?`, where.Args(page.Before(), page.Fetch())...)
 	return db.Cut(page, brands, func(b Brand) id.Brand { return b.ID }), err
 }
 

@@ -16,8 +16,8 @@ var ErrCodeTaken = fault.Conflict("code_taken", "another SKU has this code")
 
 // Create adds a product and its SKUs, and fills in their ids.
 func (c *Catalog) Create(ctx context.Context, tx *db.Tx, d *Detail) error {
-	if len(d.SKUs) == 0 || len(d.SKUs) > maxSKUs {
-		return fault.Invalid("skus", "must hold from 1 to %d SKUs", maxSKUs)
+	if err := CheckVariants(d.SKUs); err != nil {
+		return err
 	}
 	columns, values, err := c.productRow(ctx, tx, d, &d.Brand, &d.Category)
 	if err != nil {
@@ -27,11 +27,8 @@ func (c *Catalog) Create(ctx context.Context, tx *db.Tx, d *Detail) error {
 	if err := tx.Insert(ctx, "products ("+strings.Join(columns, ", ")+", id, created_at)", append(values, d.ID, tx.Now())...); err != nil {
 		return fmt.Errorf("add product: %w", err)
 	}
-	for i := range d.SKUs {
-		d.SKUs[i].Product = d.ID
-		if err := insertSKU(ctx, tx, &d.SKUs[i]); err != nil {
-			return err
-		}
+	if err := insertSKUs(ctx, tx, d.ID, d.SKUs); err != nil {
+		return err
 	}
 	return c.changed(ctx, tx, d.ID)
 }
@@ -59,22 +56,14 @@ func (c *Catalog) productRow(ctx context.Context, tx *db.Tx, d *Detail, brand, c
 	return columns, values, err
 }
 
-// AddSKU adds a SKU to its product, and fills in its id.
-func (c *Catalog) AddSKU(ctx context.Context, tx *db.Tx, sku *SKU) error {
-	if err := lockRow(ctx, tx, "products", int64(sku.Product)); err != nil {
-		return err
+func insertSKUs(ctx context.Context, tx *db.Tx, product id.Product, skus []SKU) error {
+	for i := range skus {
+		skus[i].Product = product
+		if err := insertSKU(ctx, tx, &skus[i]); err != nil {
+			return err
+		}
 	}
-	siblings, err := SKUIDsOf(ctx, tx, sku.Product)
-	if err != nil {
-		return err
-	}
-	if len(siblings) >= maxSKUs {
-		return fault.Invalid("skus", "must hold at most %d SKUs", maxSKUs)
-	}
-	if err := insertSKU(ctx, tx, sku); err != nil {
-		return err
-	}
-	return c.changed(ctx, tx, sku.Product)
+	return nil
 }
 
 func insertSKU(ctx context.Context, tx *db.Tx, sku *SKU) error {

@@ -50,3 +50,22 @@ func checkMerchant(ctx context.Context, q db.Querier, merchant id.Merchant) erro
 	}
 	return err
 }
+
+// MayPlace checks that the merchant by may put a product under an owner and in a
+// category: only under themselves, and never in a new category, which every
+// buyer would see. For the shop's own staff, by is 0.
+func (c *Catalog) MayPlace(ctx context.Context, by, owner id.Merchant, category string) error {
+	switch {
+	case by == 0:
+		return nil
+	case owner != by:
+		return fault.ErrForbidden.Saying("a merchant's products stay their own")
+	case category == "":
+		return nil
+	}
+	_, err := db.Value[id.Category](ctx, c.db, `SELECT id FROM categories WHERE name = ?`, category)
+	if errors.Is(err, fault.ErrNotFound) {
+		return fault.Invalid("category", "must name a category that the shop has")
+	}
+	return err
+}

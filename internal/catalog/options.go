@@ -1,10 +1,12 @@
 package catalog
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"flashmall/internal/db"
+	"flashmall/internal/fault"
 	"flashmall/internal/id"
 )
 
@@ -18,6 +20,30 @@ type Option struct {
 type OptionValue struct {
 	Value string   `json:"value"`
 	SKUs  []id.SKU `json:"sku_ids"`
+}
+
+// ErrSameOptions refuses two SKUs of a product that a buyer could not choose between.
+var ErrSameOptions = fault.Conflict("same_options", "another SKU of this product has the same options")
+
+var errSKUCount = fault.Invalid("skus", "must hold from 1 to %d SKUs", maxSKUs)
+
+// CheckVariants checks all the SKUs of one product together. Any number of them may have no options.
+func CheckVariants(skus []SKU) error {
+	if len(skus) == 0 || len(skus) > maxSKUs {
+		return errSKUCount
+	}
+	codes := map[string]string{}
+	for _, sku := range skus {
+		if len(sku.Options) == 0 {
+			continue
+		}
+		options := fmt.Sprintf("%q", sku.Options) // fmt sorts a map's keys.
+		if other, taken := codes[options]; taken {
+			return ErrSameOptions.With("sku_code", sku.Code).With("other_code", other)
+		}
+		codes[options] = sku.Code
+	}
+	return nil
 }
 
 // Options lists the SKUs' options by name, and each one's values in the order of the SKUs.

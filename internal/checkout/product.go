@@ -33,10 +33,11 @@ type NewSKU struct {
 	Stock   int               `json:"stock"`
 	Options map[string]string `json:"options,omitempty"`
 	Picture string            `json:"picture,omitempty" doc:"Shown in place of the product's cover."`
+	Listed  *bool             `json:"listed,omitempty" doc:"True by default."`
 }
 
 func (n NewSKU) sku() catalog.SKU {
-	return catalog.SKU{Code: n.Code, Price: n.Price, Options: n.Options, Picture: n.Picture, Listed: true}
+	return catalog.SKU{Code: n.Code, Price: n.Price, Options: n.Options, Picture: n.Picture, Listed: n.Listed == nil || *n.Listed}
 }
 
 // StockedProduct is a product with its SKUs and their stock.
@@ -63,26 +64,48 @@ func (s *Service) CreateProduct(ctx context.Context, p NewProduct) (StockedProdu
 		if err := s.Catalog.Create(ctx, tx, &detail); err != nil {
 			return StockedProduct{}, err
 		}
-		created := StockedProduct{Product: detail.Product, Description: detail.Description}
-		units := map[id.SKU]int{}
-		for i, sku := range detail.SKUs {
-			units[sku.ID] = p.SKUs[i].Stock
-			created.SKUs = append(created.SKUs, StockedSKU{SKU: sku, Available: units[sku.ID]})
-		}
-		return created, stock.Open(ctx, tx, units)
+		skus, err := openStock(ctx, tx, detail.SKUs, p.SKUs)
+		return StockedProduct{Product: detail.Product, Description: detail.Description, SKUs: skus}, err
 	})
+}
+
+// ProductChange is an edit of a product and its SKUs.
+type ProductChange struct {
+	catalog.ProductEdit
+	SKUs    []catalog.SKUChange `json:"skus,omitempty" doc:"Edits of SKUs that it has. The others stay as they are."`
+	NewSKUs []NewSKU            `json:"new_skus,omitempty"`
+}
+
+// EditProduct makes all of a change, or none of it.
+func (s *Service) EditProduct(ctx context.Context, product id.Product, c ProductChange) error {
+	_, err := s.revise(ctx, product, catalog.Revision{Product: &c.ProductEdit, Changed: c.SKUs}, c.NewSKUs...)
+	return err
 }
 
 // AddSKU adds a variant to a product.
 func (s *Service) AddSKU(ctx context.Context, product id.Product, n NewSKU) (StockedSKU, error) {
-	sku := n.sku()
-	sku.Product = product
-	return db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) (StockedSKU, error) {
-		if err := s.Catalog.AddSKU(ctx, tx, &sku); err != nil {
-			return StockedSKU{}, err
+	return db.First(s.revise(ctx, product, catalog.Revision{}, n))
+}
+
+func (s *Service) revise(ctx context.Context, product id.Product, r catalog.Revision, added ...NewSKU) ([]StockedSKU, error) {
+	r.Added = db.Keys(added, NewSKU.sku)
+	return db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) ([]StockedSKU, error) {
+		if err := s.Catalog.Revise(ctx, tx, product, r); err != nil {
+			return nil, err
 		}
-		return StockedSKU{SKU: sku, Available: n.Stock}, stock.Open(ctx, tx, map[id.SKU]int{sku.ID: n.Stock})
+		return openStock(ctx, tx, r.Added, added)
 	})
+}
+
+// openStock gives SKUs that were just added the stock that was asked for them.
+func openStock(ctx context.Context, tx *db.Tx, skus []catalog.SKU, asked []NewSKU) ([]StockedSKU, error) {
+	var stocked []StockedSKU
+	units := map[id.SKU]int{}
+	for i, sku := range skus {
+		units[sku.ID] = asked[i].Stock
+		stocked = append(stocked, StockedSKU{SKU: sku, Available: asked[i].Stock})
+	}
+	return stocked, stock.Open(ctx, tx, units)
 }
 
 // AdjustStock receives units, or with a negative delta writes available ones

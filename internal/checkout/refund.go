@@ -34,6 +34,8 @@ type RefundAsk struct {
 	Reason string        `json:"reason,omitempty"`
 	// Key, if any, makes a repeat return the first request.
 	Key string `json:"-"`
+	// Merchant, unless zero, keeps the refund to their lines.
+	Merchant id.Merchant `json:"-"`
 }
 
 // refunding is one locked order in a transaction about its refunds.
@@ -131,7 +133,7 @@ func (r *refunding) request(ctx context.Context, ask RefundAsk, byStaff bool) (*
 		return nil, err
 	}
 	earlier := r.find(func(each order.RefundRequest) bool {
-		return ask.Key != "" && each.Key == ask.Key && each.ByStaff == byStaff
+		return ask.Key != "" && each.Key == ask.Key && each.ByStaff == byStaff && len(r.order.RequestPartOf(ask.Merchant, each).Lines) > 0
 	})
 	switch {
 	case earlier != nil:
@@ -144,10 +146,11 @@ func (r *refunding) request(ctx context.Context, ask RefundAsk, byStaff bool) (*
 	case len(r.progress.Requests) >= maxRequests && ask.Lines != nil:
 		return nil, ErrTooManyRefunds
 	}
-	if ask.Lines == nil {
-		ask.Lines = r.progress.Remaining(r.order)
+	units, err := ask.units(r.order, r.progress)
+	if err != nil {
+		return nil, err
 	}
-	request, err := r.progress.PlanRefund(r.order, ask.Lines)
+	request, err := r.progress.PlanRefund(r.order, units)
 	if err != nil {
 		return nil, err
 	}

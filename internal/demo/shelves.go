@@ -46,7 +46,7 @@ func (k *Keeper) addCategories(ctx context.Context) error {
 }
 
 func (k *Keeper) addCoupons(ctx context.Context) error {
-	recent, err := reward.Coupons(ctx, k.shop.DB, db.Page{Limit: 1000})
+	recent, err := reward.Coupons(ctx, k.shop.DB, k.shop.Now(), reward.CouponFilter{}, db.Page{Limit: 1000})
 	if err != nil {
 		return err
 	}

@@ -113,6 +113,7 @@ func (f Filter) gather(ctx context.Context, n *newest, holders Holders) error {
 
 // takeUnpaid reads unpaid flash orders by their offers. It looks back no further
 // than an offer's time to pay, counted from the earliest deadline still to be met.
+// An order that was given longer is listed instead; see Enlist.
 func takeUnpaid(ctx context.Context, n *newest, offers []Holder) error {
 	// Small offers share a query, which sorts at most so many orders.
 	const maxOffers, maxOrders = 512, 4096

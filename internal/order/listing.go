@@ -39,22 +39,34 @@ func (o *Order) scopes() []int64 {
 	return scopes
 }
 
-// Enlist puts a checkout's new order in staff's lists. A new flash order is found through its offer instead.
-func Enlist(ctx context.Context, tx *db.Tx, o Order) error {
+// Enlist puts unpaid orders, with their lines, in staff's lists. Every unpaid order needs
+// it once, except a flash order that is due when its offer says: List finds those by the offer.
+func Enlist(ctx context.Context, tx *db.Tx, orders ...Order) error {
 	added := runs{}
-	added.put(o.scopes(), string(Unpaid), int64(o.ID))
+	for _, o := range orders {
+		added.put(o.scopes(), string(Unpaid), int64(o.ID))
+	}
 	return rewrite(ctx, tx, nil, added)
+}
+
+// enlisted returns those of the orders that are listed as unpaid.
+func enlisted(ctx context.Context, tx *db.Tx, orders []id.Order) ([]id.Order, error) {
+	return db.Values[id.Order](ctx, tx, `SELECT id FROM listings WHERE scope = ? AND status = ? AND id IN (?)`, wholeShop, Unpaid, db.In(orders))
 }
 
 // relist follows locked orders, with their lines, to a new status.
 func relist(ctx context.Context, tx *db.Tx, orders []Order, to Status) error {
+	unpaid, err := enlisted(ctx, tx, db.Keys(orders, Key))
+	if err != nil {
+		return fmt.Errorf("read the list of unpaid orders: %w", err)
+	}
 	removed, added := runs{}, runs{}
 	for _, o := range orders {
 		if len(o.Lines) == 0 {
 			return fmt.Errorf("list order %s: its lines were not read", o.ID)
 		}
 		scopes := o.scopes()
-		if o.Status != Unpaid || o.Offer == 0 {
+		if o.Status != Unpaid || slices.Contains(unpaid, o.ID) {
 			removed.put(scopes, string(o.Status), int64(o.ID))
 		}
 		added.put(scopes, string(to), int64(o.ID))

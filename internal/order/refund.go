@@ -14,6 +14,7 @@ var (
 	ErrNotRefundable = fault.Conflict("not_refundable", "the order is not paid, or those units are already refunded")
 	ErrRefundPending = fault.Conflict("refund_pending", "an earlier refund request is waiting for an answer")
 	ErrRefundDecided = fault.Conflict("refund_decided", "the refund request has already ended another way")
+	ErrNoSuchLine    = fault.Invalid("sku_id", "must name a line of the order")
 )
 
 // RequestStatus is where a refund request stands. All but Requested are final.
@@ -141,7 +142,7 @@ func tally(o Order, units []Units) (map[id.SKU]int, error) {
 	for _, u := range units {
 		i := slices.IndexFunc(o.Lines, func(l Line) bool { return l.SKU == u.SKU })
 		if i < 0 {
-			return nil, fault.Invalid("sku_id", "must name a line of the order")
+			return nil, ErrNoSuchLine
 		}
 		if err := fault.Range("quantity", u.Quantity, 1, o.Lines[i].Quantity); err != nil {
 			return nil, err

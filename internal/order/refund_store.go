@@ -32,6 +32,9 @@ func AddRequest(ctx context.Context, tx *db.Tx, r *RefundRequest) error {
 	if err != nil {
 		return fmt.Errorf("request a refund of order %s: %w", r.Order, err)
 	}
+	if err := r.relist(ctx, tx); err != nil {
+		return err
+	}
 	var rows []any
 	for _, l := range r.Lines {
 		rows = append(rows, r.ID, l.SKU, l.Quantity, l.Amount)
@@ -49,6 +52,9 @@ type Decision struct {
 // Decide ends an open request of a locked order.
 func (r *RefundRequest) Decide(ctx context.Context, tx *db.Tx, d Decision) error {
 	r.Status, r.Answer, r.Restock, r.DecidedAt = d.Status, d.Answer, d.Restock, tx.Now()
+	if err := r.relist(ctx, tx); err != nil {
+		return err
+	}
 	err := tx.UpdateOne(ctx, `UPDATE refund_requests SET status = ?, answer = ?, restock = ?, decided_at = ? WHERE id = ? AND status = ?`,
 		r.Status, r.Answer, r.Restock, r.DecidedAt, r.ID, Requested)
 	if err != nil {
@@ -65,13 +71,21 @@ func GetRequest(ctx context.Context, q db.Querier, request id.RefundRequest) (Re
 	return db.First(readRequests(ctx, q, `WHERE id = ?`, request))
 }
 
-// ListRequests lists refund requests, newest first. An empty status matches all.
-func ListRequests(ctx context.Context, q db.Querier, status RequestStatus, page db.Page) (db.List[RefundRequest], error) {
-	where, args := `WHERE id < ?`, []any{page.Before()}
-	if status != "" {
-		where, args = where+` AND status = ?`, append(args, status)
+// ListRequests lists refund requests, newest first. A merchant narrows it to those
+// that name a line of theirs. An empty status matches all.
+func ListRequests(ctx context.Context, q db.Querier, merchant id.Merchant, status RequestStatus, page db.Page) (db.List[RefundRequest], error) {
+	var where db.Where
+	if merchant == 0 {
+		where.And(`id < ?`, page.Before())
+		where.AndIf(status != "", `status = ?`, status)
+	} else {
+		ids, err := listedRequests(ctx, q, merchant, status, page)
+		if err != nil {
+			return db.List[RefundRequest]{}, err
+		}
+		where.And(`id IN (?)`, db.In(ids))
 	}
-	requests, err := readRequests(ctx, q, where+` ORDER BY id DESC LIMIT ?`, append(args, page.Fetch())...)
+	requests, err := readRequests(ctx, q, `WHERE`+where.String()+`ORDER BY id DESC LIMIT ?`, where.Args(page.Fetch())...)
 	return db.Cut(page, requests, requestKey), err
 }
 

@@ -43,9 +43,10 @@ func (t *Terms) ended(now time.Time) bool { return !t.EndsAt.IsZero() && !now.Be
 type Coupon struct {
 	ID id.Coupon `json:"id"`
 	Terms
-	LimitPerBuyer int `json:"limit_per_buyer"`
-	Supply        int `json:"supply"`
-	Claimed       int `json:"claimed"`
+	LimitPerBuyer int         `json:"limit_per_buyer"`
+	Supply        int         `json:"supply"`
+	Claimed       int         `json:"claimed"`
+	State         CouponState `json:"state,omitempty" enum:"open,gone,ended" doc:"Only lists give it."`
 }
 
 const (
@@ -107,18 +108,65 @@ func CloseCoupon(ctx context.Context, database *db.DB, coupon id.Coupon) (Coupon
 	})
 }
 
-// Coupons lists all coupons, newest first.
-func Coupons(ctx context.Context, q db.Querier, page db.Page) (db.List[Coupon], error) {
-	return listCoupons(ctx, q, page, "")
+// AddSupply changes how many copies there are. It cannot take back claimed ones.
+func AddSupply(ctx context.Context, database *db.DB, coupon id.Coupon, delta int) (Coupon, error) {
+	return db.Writing(ctx, database, func(ctx context.Context, tx *db.Tx) (Coupon, error) {
+		c, err := db.One(ctx, tx, (*Coupon).fields, selectCoupons+`WHERE id = ?`+tx.ForUpdate(), coupon)
+		if err != nil {
+			return Coupon{}, err
+		}
+		if err := fault.Range("delta", delta, c.Claimed-c.Supply, maxSupply-c.Supply); err != nil {
+			return Coupon{}, err
+		}
+		c.Supply += delta
+		return c, tx.Exec(ctx, `UPDATE coupons SET supply = ? WHERE id = ?`, c.Supply, coupon)
+	})
+}
+
+// CouponState is whether buyers can still claim a coupon.
+type CouponState string
+
+// The states.
+const (
+	CouponOpen  CouponState = "open"
+	CouponGone  CouponState = "gone"
+	CouponEnded CouponState = "ended"
+)
+
+func (c *Coupon) state(now time.Time) CouponState {
+	switch {
+	case c.ended(now):
+		return CouponEnded
+	case c.Claimed >= c.Supply:
+		return CouponGone
+	}
+	return CouponOpen
+}
+
+// CouponFilter narrows a list of coupons. A zero field matches all.
+type CouponFilter struct {
+	// Text is words that are all in the title.
+	Text  string
+	State CouponState
+}
+
+// Coupons lists coupons, newest first.
+func Coupons(ctx context.Context, q db.Querier, now time.Time, f CouponFilter, page db.Page) (db.List[Coupon], error) {
+	const running = ` AND (ends_at IS NULL OR ends_at > ?)`
+	var where db.Where
+	where.AndWords("title", f.Text)
+	where.AndIf(f.State == CouponOpen, `claimed < supply`+running, now)
+	where.AndIf(f.State == CouponGone, `claimed >= supply`+running, now)
+	where.AndIf(f.State == CouponEnded, `ends_at <= ?`, now)
+	coupons, err := db.All(ctx, q, (*Coupon).fields, selectCoupons+`WHERE`+where.String()+`AND id < ? ORDER BY id DESC LIMIT ?`,
+		where.Args(page.Before(), page.Fetch())...)
+	for i := range coupons {
+		coupons[i].State = coupons[i].state(now)
+	}
+	return db.Cut(page, coupons, func(c Coupon) id.Coupon { return c.ID }), err
 }
 
 // Claimable lists the coupons that have copies left and have not ended, newest first.
 func Claimable(ctx context.Context, q db.Querier, now time.Time, page db.Page) (db.List[Coupon], error) {
-	return listCoupons(ctx, q, page, `claimed < supply AND (ends_at IS NULL OR ends_at > ?) AND `, now)
-}
-
-func listCoupons(ctx context.Context, q db.Querier, page db.Page, where string, args ...any) (db.List[Coupon], error) {
-	coupons, err := db.All(ctx, q, (*Coupon).fields, selectCoupons+`WHERE `+where+`id < ? ORDER BY id DESC LIMIT ?`,
-		append(args, page.Before(), page.Fetch())...)
-	return db.Cut(page, coupons, func(c Coupon) id.Coupon { return c.ID }), err
+	return Coupons(ctx, q, now, CouponFilter{State: CouponOpen}, page)
 }

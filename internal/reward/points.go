@@ -51,7 +51,21 @@ func BalanceOf(ctx context.Context, q db.Querier, who id.Buyer) (Balance, error)
 	if err != nil {
 		return Balance{}, fmt.Errorf("read the points of buyer %s: %w", who, err)
 	}
-	return Balance{Points: max(net, 0), Owed: max(-net, 0)}, nil
+	return balance(net), nil
+}
+
+func balance(net money.Points) Balance { return Balance{Points: max(net, 0), Owed: max(-net, 0)} }
+
+// Balances reads the points of those buyers who ever had any.
+func Balances(ctx context.Context, q db.Querier, buyers []id.Buyer) (map[id.Buyer]Balance, error) {
+	balances := map[id.Buyer]Balance{}
+	return balances, db.Each(ctx, q, func(row db.Row) error {
+		var who id.Buyer
+		var net money.Points
+		err := row.Scan(&who, &net)
+		balances[who] = balance(net)
+		return err
+	}, `SELECT id, net FROM point_totals WHERE id IN (?)`, db.In(buyers))
 }
 
 // Post makes changes that cannot be refused. It passes over those of no points.

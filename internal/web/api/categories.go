@@ -55,11 +55,16 @@ type naming struct {
 	Name string `json:"name"`
 }
 
+type brandQuery struct {
+	Paging
+	Text string `query:"q" maxLength:"100" doc:"Words of the name."`
+}
+
 func (a *API) brandRoutes() {
 	const tag = "Categories and brands"
 	route(a.as(caller.Public, tag), "GET /brands", http.StatusOK, "List brands",
-		func(ctx context.Context, in *Paging) (List[catalog.Brand], error) {
-			return listed(catalog.ListBrands(ctx, a.shop.DB, in.page()))
+		func(ctx context.Context, in *brandQuery) (List[catalog.Brand], error) {
+			return listed(catalog.ListBrands(ctx, a.shop.DB, in.Text, in.page()))
 		})
 	operators := a.as(caller.Operators, tag)
 	route(operators, "POST /brands", http.StatusCreated, "Add a brand",
@@ -80,8 +85,12 @@ func (a *API) merchantRoutes() {
 		func(ctx context.Context, in *body[naming]) (catalog.Merchant, error) {
 			return a.shop.Catalog.CreateMerchant(ctx, in.Body.Name)
 		})
-	route(operators, "GET /merchants", http.StatusOK, "List merchants; the one with id 1 and no name is the shop itself",
+	route(a.as(caller.Staff, "Merchants"), "GET /merchants", http.StatusOK, "List merchants, or to a merchant only themselves; the one with id 1 and no name is the shop itself",
 		func(ctx context.Context, in *Paging) (List[catalog.Merchant], error) {
+			if own := scopeOf(ctx); own != 0 {
+				merchants, err := catalog.Merchants(ctx, a.shop.DB, own)
+				return List[catalog.Merchant]{Items: merchants}, err
+			}
 			return listed(catalog.ListMerchants(ctx, a.shop.DB, in.page()))
 		})
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,7 +9,17 @@ import (
 	"flashmall/internal/checkout"
 	"flashmall/internal/id"
 	"flashmall/internal/order"
+	"flashmall/internal/web/caller"
 )
+
+// merchantAsked is a filter by merchant, kept within the caller's scope. A merchant who asks for another finds nothing.
+func merchantAsked(ctx context.Context, asked id.Merchant) id.Merchant {
+	const nobody = -1
+	if asked = cmp.Or(asked, scopeOf(ctx)); caller.From(ctx).Reach(asked) != nil {
+		return nobody
+	}
+	return asked
+}
 
 // OrderQuery is the filters of staff's list of orders, and of its export.
 type OrderQuery struct {
@@ -22,10 +33,10 @@ type OrderQuery struct {
 }
 
 // filter keeps within what the caller may see.
-func (q *OrderQuery) filter(_ context.Context) order.Filter {
+func (q *OrderQuery) filter(ctx context.Context) order.Filter {
 	return order.Filter{
 		Number: q.Number.id, Status: q.Status, Offer: q.Offer.id, Buyer: q.Buyer.id, From: q.From, Until: q.Until,
-		Merchant: q.Merchant.id,
+		Merchant: merchantAsked(ctx, q.Merchant.id),
 	}
 }
 
@@ -45,8 +56,8 @@ type ProductQuery struct {
 }
 
 // filter keeps within what the caller may see.
-func (q *ProductQuery) filter(_ context.Context) checkout.ProductFilter {
-	f := checkout.ProductFilter{Filter: catalog.Filter{Text: q.Text, Merchant: q.Merchant.id, Brand: q.Brand, Category: q.Category}}
+func (q *ProductQuery) filter(ctx context.Context) checkout.ProductFilter {
+	f := checkout.ProductFilter{Filter: catalog.Filter{Text: q.Text, Merchant: merchantAsked(ctx, q.Merchant.id), Brand: q.Brand, Category: q.Category}}
 	if q.Listed != "" {
 		f.Listed = new(q.Listed == "true")
 	}

@@ -16,11 +16,12 @@ import (
 
 const (
 	uploadPath    = "/pictures"
+	uploaders     = caller.Operators | caller.Merchants
 	uploadTimeout = 2 * time.Minute
 )
 
 func (a *API) pictureRoutes() {
-	route(a.as(caller.Operators, "Pictures"), "POST "+uploadPath, http.StatusCreated, "Upload a JPEG, PNG, GIF or WebP file as the body",
+	route(a.as(uploaders, "Pictures"), "POST "+uploadPath, http.StatusCreated, "Upload a JPEG, PNG, GIF or WebP file as the body",
 		func(ctx context.Context, in *upload) (picture.Picture, error) {
 			return a.shop.Pictures.Add(ctx, in.RawBody)
 		})
@@ -50,10 +51,10 @@ func (a *API) readPicture(ctx context.Context, in *pictureName) (*pictureFile, e
 	return &pictureFile{ContentType: blob.MediaType(in.Name), CacheControl: picture.CacheControl, Body: content}, nil
 }
 
-// BodyLimits gives an operator's upload more room and time, before its body is read. Other requests keep the listener's limits.
+// BodyLimits gives staff's upload more room and time, before its body is read. Other requests keep the listener's limits.
 func (a *API) BodyLimits(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	if string(header.RequestURI()) != prefix+"/admin"+uploadPath || !header.IsPost() ||
-		caller.Identify(a.shop, header, a.shop.Now()).May(caller.Operators) != nil {
+		caller.Identify(a.shop, header, a.shop.Now()).May(uploaders) != nil {
 		return fasthttp.RequestConfig{}
 	}
 	return fasthttp.RequestConfig{MaxRequestBodySize: picture.MaxBytes, ReadTimeout: uploadTimeout}

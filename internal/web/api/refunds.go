@@ -11,7 +11,7 @@ import (
 )
 
 func (a *API) refundRoutes() {
-	buyers, operators := a.as(caller.Buyers, "Refunds"), a.as(caller.Operators, "Refunds")
+	buyers, staff := a.as(caller.Buyers, "Refunds"), a.as(caller.Staff, "Refunds")
 	route(buyers, "POST /orders/{id}/refund-requests", http.StatusCreated, "Ask for a refund, whole or by line",
 		func(ctx context.Context, in *refundInput[checkout.RefundAsk]) (order.RefundRequest, error) {
 			in.Body.Key = in.Key
@@ -21,23 +21,23 @@ func (a *API) refundRoutes() {
 		func(ctx context.Context, in *Ref[id.RefundRequest]) (order.RefundRequest, error) {
 			return a.shop.Checkout.DecideRefund(ctx, buyerOf(ctx), in.ID(), order.Decision{Status: order.Withdrawn})
 		})
-	route(operators, "POST /orders/{id}/refunds", http.StatusCreated, "Refund an order at once, whole or by line",
+	route(staff, "POST /orders/{id}/refunds", http.StatusCreated, "Refund an order at once, whole or by line",
 		func(ctx context.Context, in *refundInput[staffRefund]) (order.RefundRequest, error) {
-			in.Body.Key = in.Key
-			return a.shop.Checkout.Refund(ctx, in.ID(), in.Body.RefundAsk, in.Body.Restock)
+			in.Body.Key, in.Body.Merchant = in.Key, scopeOf(ctx)
+			return a.shop.Checkout.RefundFor(ctx, in.ID(), in.Body.RefundAsk, in.Body.Restock)
 		})
-	route(operators, "GET /refund-requests", http.StatusOK, "List refund requests",
-		func(ctx context.Context, in *refundQuery) (List[order.RefundRequest], error) {
-			return listed(order.ListRequests(ctx, a.shop.DB, in.Status, in.page()))
+	route(staff, "GET /refund-requests", http.StatusOK, "List refund requests",
+		func(ctx context.Context, in *refundQuery) (List[checkout.RequestView], error) {
+			return listed(a.shop.Checkout.RefundRequests(ctx, merchantAsked(ctx, in.Merchant.id), in.Status, in.page()))
 		})
-	route(operators, "POST /refund-requests/{id}/approve", http.StatusOK, "Approve a refund request; safe to repeat",
+	route(staff, "POST /refund-requests/{id}/approve", http.StatusOK, "Approve a refund request; safe to repeat",
 		func(ctx context.Context, in *refBody[id.RefundRequest, refundApproval]) (order.RefundRequest, error) {
 			decision := order.Decision{Status: order.Approved, Answer: in.Body.Answer, Restock: in.Body.Restock}
-			return a.shop.Checkout.DecideRefund(ctx, checkout.Operator, in.ID(), decision)
+			return a.shop.Checkout.DecideRefundFor(ctx, scopeOf(ctx), in.ID(), decision)
 		})
-	route(operators, "POST /refund-requests/{id}/reject", http.StatusOK, "Reject a refund request; safe to repeat",
+	route(staff, "POST /refund-requests/{id}/reject", http.StatusOK, "Reject a refund request; safe to repeat",
 		func(ctx context.Context, in *refBody[id.RefundRequest, refundAnswer]) (order.RefundRequest, error) {
-			return a.shop.Checkout.DecideRefund(ctx, checkout.Operator, in.ID(), order.Decision{Status: order.Rejected, Answer: in.Body.Answer})
+			return a.shop.Checkout.DecideRefundFor(ctx, scopeOf(ctx), in.ID(), order.Decision{Status: order.Rejected, Answer: in.Body.Answer})
 		})
 }
 
@@ -54,7 +54,8 @@ type staffRefund struct {
 
 type refundQuery struct {
 	Paging
-	Status order.RequestStatus `query:"status" enum:"requested,approved,rejected,withdrawn"`
+	Status   order.RequestStatus  `query:"status" enum:"requested,approved,rejected,withdrawn"`
+	Merchant QueryID[id.Merchant] `query:"merchant_id" doc:"Shows only that merchant's lines and amounts."`
 }
 
 type refundAnswer struct {

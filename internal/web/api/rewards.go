@@ -18,8 +18,12 @@ func (a *API) couponRoutes() {
 			return reward.CreateCoupon(ctx, a.shop.DB, coupon)
 		})
 	route(operators, "GET /coupons", http.StatusOK, "List coupons",
-		func(ctx context.Context, in *Paging) (List[reward.Coupon], error) {
-			return listed(reward.Coupons(ctx, a.shop.DB, in.page()))
+		func(ctx context.Context, in *couponQuery) (List[reward.Coupon], error) {
+			return listed(reward.Coupons(ctx, a.shop.DB, a.shop.Now(), reward.CouponFilter{Text: in.Text, State: in.State}, in.page()))
+		})
+	route(operators, "POST /coupons/{id}/supply", http.StatusOK, "Add copies of a coupon, or withdraw unclaimed ones",
+		func(ctx context.Context, in *refBody[id.Coupon, supplyChange]) (reward.Coupon, error) {
+			return reward.AddSupply(ctx, a.shop.DB, in.ID(), in.Body.Delta)
 		})
 	route(operators, "POST /coupons/{id}/close", http.StatusOK, "Give out no more of a coupon; claimed ones stay good",
 		func(ctx context.Context, in *Ref[id.Coupon]) (reward.Coupon, error) {
@@ -39,6 +43,16 @@ func (a *API) couponRoutes() {
 		})
 }
 
+type couponQuery struct {
+	Paging
+	Text  string             `query:"q" maxLength:"100" doc:"Words of the title."`
+	State reward.CouponState `query:"state" enum:"open,gone,ended" doc:"Can be claimed; has no copies left; is past its end."`
+}
+
+type supplyChange struct {
+	Delta int `json:"delta"`
+}
+
 type newCoupon struct {
 	reward.Terms
 	Supply        int  `json:"supply"`
@@ -46,19 +60,20 @@ type newCoupon struct {
 }
 
 func (a *API) pointRoutes() {
-	operators := a.as(caller.Operators, "Points")
+	desk := a.as(caller.Operators|caller.Support, "Points")
 	route(a.as(caller.Buyers, "Points"), "GET /me/points", http.StatusOK, "List the changes of the buyer's points",
 		func(ctx context.Context, in *Paging) (List[reward.PointEntry], error) {
 			return listed(reward.Ledger(ctx, a.shop.DB, buyerOf(ctx), in.page()))
 		})
-	route(operators, "GET /buyers/{id}/points", http.StatusOK, "List the changes of a buyer's points",
+	route(desk, "GET /buyers/{id}/points", http.StatusOK, "List the changes of a buyer's points",
 		func(ctx context.Context, in *refPaging[id.Buyer]) (List[reward.PointEntry], error) {
 			return listed(reward.Ledger(ctx, a.shop.DB, in.ID(), in.page()))
 		})
-	route(operators, "POST /buyers/{id}/points", http.StatusOK, "Give a buyer points, or take some",
+	route(desk, "POST /buyers/{id}/points", http.StatusOK, "Give a buyer points, or take some",
 		func(ctx context.Context, in *refBody[id.Buyer, pointsChange]) (reward.Balance, error) {
 			return a.shop.Checkout.AdjustPoints(ctx, in.ID(), in.Body.Delta, in.Body.Reason)
 		})
+	a.buyerRoutes()
 }
 
 type pointsChange struct {
