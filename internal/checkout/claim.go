@@ -101,6 +101,8 @@ func (b *books) decide(ctx context.Context, claims []Claim, past history, vettin
 	d := Decision{Outcomes: make([]Outcome, len(claims)), Added: map[id.Offer][]id.Buyer{}}
 	orders := make([]order.Order, 0, len(claims))
 	var losses []order.Loss
+	// longer are the orders that have more time to pay than their offer says.
+	var longer []order.Order
 	for i, c := range claims {
 		offer := b.offers[c.Offer]
 		var outcome Outcome
@@ -114,6 +116,9 @@ func (b *books) decide(ctx context.Context, claims []Claim, past history, vettin
 		case outcome.Refusal == nil:
 			won := b.win(offer, c)
 			vetting.count(c.Buyer)
+			if c.place > 0 && b.rules.WaitlistPayWithin > offer.PayWithin() {
+				longer = append(longer, won)
+			}
 			orders, d.Added[c.Offer] = append(orders, won), append(d.Added[c.Offer], c.Buyer)
 			outcome = past.add(order.Record{Identity: c.Identity, Order: won.ID, Holding: c.Quantity})
 		case c.Promised || c.Abandoned:
@@ -125,6 +130,9 @@ func (b *books) decide(ctx context.Context, claims []Claim, past history, vettin
 	}
 
 	if err := order.Insert(ctx, b.tx, orders); err != nil {
+		return Decision{}, err
+	}
+	if err := order.Enlist(ctx, b.tx, longer...); err != nil {
 		return Decision{}, err
 	}
 	return d, order.InsertLosses(ctx, b.tx, losses)

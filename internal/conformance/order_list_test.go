@@ -148,3 +148,19 @@ func TestEveryMixOfOrderFiltersListsExactlyItsOrders(t *testing.T) {
 		check()
 	}, "--receive-after", "1h")
 }
+
+func TestAnOrderWithLongerToPayStaysListedAsUnpaid(t *testing.T) {
+	malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
+		operator, offer, waiting := seller{mall: m, key: malltest.AdminKey}, m.Offer(malltest.Offer{PayWithin: time.Minute}), m.Buyer()
+		lapsing := m.MustWin(m.Buyer(), offer)
+		m.Call(waiting.Token, "POST /offers/"+offer.ID+"/waitlist", malltest.JSON{}).Must(http.StatusCreated)
+		m.Advance(time.Minute)
+		m.Advance(10 * time.Minute)
+		served := m.Call(waiting.Token, "GET /orders", nil).Text("items.0.id")
+		operator.mustList("/orders", url.Values{"status": {"unpaid"}}, served)
+
+		m.Advance(time.Hour)
+		operator.mustList("/orders", url.Values{"status": {"unpaid"}})
+		operator.mustList("/orders", url.Values{"status": {"cancelled"}}, served, lapsing)
+	}, "--waitlist-pay-within", "30m")
+}

@@ -40,7 +40,7 @@ func (o *Order) scopes() []int64 {
 }
 
 // Enlist puts unpaid orders, with their lines, in staff's lists. Every unpaid order needs
-// it once, except a flash order that is due when its offer says: List finds those by the offer.
+// it, except a flash order that is due when its offer says: List finds those by the offer.
 func Enlist(ctx context.Context, tx *db.Tx, orders ...Order) error {
 	added := runs{}
 	for _, o := range orders {
@@ -103,7 +103,7 @@ func rewrite(ctx context.Context, tx *db.Tx, removed, added runs) error {
 			rows = append(rows, to.scope, to.status, row)
 		}
 	}
-	if err := tx.Insert(ctx, "listings (scope, status, id)", rows...); err != nil {
+	if err := tx.Upsert(ctx, "listings (scope, status, id)", "scope = scope", rows...); err != nil {
 		return fmt.Errorf("list by status: %w", err)
 	}
 	return nil

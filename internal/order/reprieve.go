@@ -21,5 +21,9 @@ func Reprieve(ctx context.Context, tx *db.Tx, orders []id.Order, until time.Time
 	if err := tx.Exec(ctx, `UPDATE orders SET reason = ?, due_at = ? WHERE id IN (?)`, ByDeadline, until, db.In(orders)); err != nil {
 		return fmt.Errorf("reprieve orders: %w", err)
 	}
-	return nil
+	reprieved, err := Find(ctx, tx, orders...)
+	if err != nil {
+		return err
+	}
+	return Enlist(ctx, tx, reprieved...)
 }

@@ -62,11 +62,13 @@ type brandQuery struct {
 
 func (a *API) brandRoutes() {
 	const tag = "Categories and brands"
-	route(a.as(caller.Public, tag), "GET /brands", http.StatusOK, "List brands",
-		func(ctx context.Context, in *brandQuery) (List[catalog.Brand], error) {
-			return listed(catalog.ListBrands(ctx, a.shop.DB, in.Text, in.page()))
-		})
 	operators := a.as(caller.Operators, tag)
+	for _, g := range []group{a.as(caller.Public, tag), operators} {
+		route(g, "GET /brands", http.StatusOK, "List brands",
+			func(ctx context.Context, in *brandQuery) (List[catalog.Brand], error) {
+				return listed(catalog.ListBrands(ctx, a.shop.DB, in.Text, in.page()))
+			})
+	}
 	route(operators, "POST /brands", http.StatusCreated, "Add a brand",
 		func(ctx context.Context, in *body[naming]) (catalog.Brand, error) {
 			return a.shop.Catalog.CreateBrand(ctx, in.Body.Name)
