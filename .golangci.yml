@@ -108,6 +108,7 @@ linters:
             - "**/internal/signin/*.go"
             - "**/internal/signin/social/**"
             - "**/internal/signin/sso/**"
+            - "**/internal/staff/**"
             - "**/internal/event/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
@@ -143,6 +144,7 @@ linters:
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
           allow:
             - flashmall/internal/checkout
+            - flashmall/internal/staff
             - flashmall/internal/event
             - flashmall/internal/account
             - flashmall/internal/catalog
@@ -179,6 +181,7 @@ linters:
             - flashmall/internal/bulk
             - flashmall/internal/sheet
             - flashmall/internal/checkout
+            - flashmall/internal/staff
             - flashmall/internal/event
             - flashmall/internal/account
             - flashmall/internal/catalog
@@ -216,6 +219,7 @@ linters:
             - flashmall/internal/bulk
             - flashmall/internal/sheet
             - flashmall/internal/checkout
+            - flashmall/internal/staff
             - flashmall/internal/event
             - flashmall/internal/account
             - flashmall/internal/catalog

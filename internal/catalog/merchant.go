@@ -31,6 +31,23 @@ func (c *Catalog) CreateMerchant(ctx context.Context, name string) (Merchant, er
 	})
 }
 
+// RenameMerchant renames any merchant but the shop itself.
+func (c *Catalog) RenameMerchant(ctx context.Context, merchant id.Merchant, name string) (Merchant, error) {
+	if err := fault.Text("name", name, maxName); err != nil {
+		return Merchant{}, err
+	}
+	return Merchant{ID: merchant, Name: name}, c.db.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
+		if err := tx.UpdateOne(ctx, `UPDATE merchants SET name = ? WHERE id = ? AND id <> ?`, name, merchant, House); err != nil {
+			return err
+		}
+		products, err := db.Values[id.Product](ctx, tx, `SELECT id FROM products WHERE merchant_id = ?`, merchant)
+		if err != nil {
+			return err
+		}
+		return c.changed(ctx, tx, products...)
+	})
+}
+
 // Merchants reads those of the merchants that exist.
 func Merchants(ctx context.Context, q db.Querier, ids ...id.Merchant) ([]Merchant, error) {
 	return db.All(ctx, q, (*Merchant).fields, `SELECT id, name FROM merchants WHERE id IN (?)`, db.In(ids))

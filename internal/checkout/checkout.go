@@ -14,6 +14,7 @@ import (
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
 	"flashmall/internal/db/batcher"
+	"flashmall/internal/money"
 	"flashmall/internal/payment"
 	"flashmall/internal/sale"
 	"flashmall/internal/sign"
@@ -24,8 +25,10 @@ type Service struct {
 	DB      *db.DB
 	Catalog *catalog.Catalog
 	Terms   Terms
-	Rules   *Hoarding
-	Carts   *cart.Store
+	// Shipping is the fee of an ordinary order whose goods cost this much.
+	Shipping func(goods money.Amount) money.Amount
+	Rules    *Hoarding
+	Carts    *cart.Store
 	// Tokens seals checkout tokens.
 	Tokens    *sign.Key
 	Providers payment.Providers

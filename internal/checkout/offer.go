@@ -22,40 +22,44 @@ type NewOffer struct {
 	LimitPerBuyer int
 }
 
-// CreateSale adds a sale with no offers yet.
-func (s *Service) CreateSale(ctx context.Context, title string, terms sale.Terms) (sale.Sale, error) {
-	return db.Writing(ctx, s.DB, func(ctx context.Context, tx *db.Tx) (sale.Sale, error) { return sale.Create(ctx, tx, title, terms) })
-}
-
 // AddOffer adds an offer, whose quota leaves the SKU's stock.
 func (s *Service) AddOffer(ctx context.Context, n NewOffer) (sale.Offer, error) {
 	if err := cmp.Or(catalog.CheckPrice(n.Price), fault.Range("quota", n.Quota, 1, stock.MaxUnits)); err != nil {
 		return sale.Offer{}, err
 	}
 	return db.First(s.write(ctx, func(ctx context.Context, b *books) error {
-		items, err := catalog.Items(ctx, b.tx, n.SKU)
-		if err != nil {
-			return err
+		_, err := sale.LockSale(ctx, b.tx, n.Sale)
+		if err == nil {
+			_, err = s.addOffer(ctx, b, n)
 		}
-		item, found := items[n.SKU]
-		if !found {
-			return fault.ErrNotFound.Saying("there is no such SKU")
-		}
-		if !item.Listed {
-			return catalog.ErrDelisted
-		}
-		if err := s.Catalog.Offered(ctx, b.tx, item.Product.ID); err != nil {
-			return err
-		}
-		offer := &sale.Offer{
-			Sale: n.Sale, SKU: n.SKU, Merchant: item.Product.Merchant, Title: item.Title(), Price: n.Price, LimitPerBuyer: n.LimitPerBuyer,
-		}
-		if err := sale.AddOffer(ctx, b.tx, offer); err != nil {
-			return err
-		}
-		b.offers[offer.ID] = offer
-		return b.changeQuota(offer, n.Quota)
+		return err
 	}))
+}
+
+// addOffer adds an offer to a locked sale.
+func (s *Service) addOffer(ctx context.Context, b *books, n NewOffer) (*sale.Offer, error) {
+	items, err := catalog.Items(ctx, b.tx, n.SKU)
+	if err != nil {
+		return nil, err
+	}
+	item, found := items[n.SKU]
+	if !found {
+		return nil, fault.ErrNotFound.Saying("there is no such SKU")
+	}
+	if !item.Listed {
+		return nil, catalog.ErrDelisted
+	}
+	if err := s.Catalog.Offered(ctx, b.tx, item.Product.ID); err != nil {
+		return nil, err
+	}
+	offer := &sale.Offer{
+		Sale: n.Sale, SKU: n.SKU, Merchant: item.Product.Merchant, Title: item.Title(), Price: n.Price, LimitPerBuyer: n.LimitPerBuyer,
+	}
+	if err := sale.AddOffer(ctx, b.tx, offer); err != nil {
+		return nil, err
+	}
+	b.offers[offer.ID] = offer
+	return offer, b.changeQuota(offer, n.Quota)
 }
 
 // ChangeQuota moves units from the SKU to the offer, or with a negative delta back.

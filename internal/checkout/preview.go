@@ -122,7 +122,7 @@ func (s *Service) price(ctx context.Context, q db.Querier, now time.Time, o *ord
 			return err
 		}
 	}
-	o.Price(discount, points, s.Terms.shipping(goods))
+	o.Price(discount, points, s.Shipping(goods))
 	return nil
 }
 

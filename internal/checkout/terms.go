@@ -11,7 +11,7 @@ import (
 type Terms struct {
 	PayWithin        time.Duration `default:"30m" group:"Orders" help:"How long an ordinary order waits for payment."`
 	PaymentGrace     time.Duration `default:"2m" group:"Orders" help:"How long past its deadline an order waits for a payment gateway that does not answer."`
-	ShippingFee      money.Amount  `default:"0" group:"Orders" placeholder:"FEN" help:"The shipping fee of an ordinary order."`
+	ShippingFee      money.Amount  `default:"0" group:"Orders" placeholder:"FEN" help:"The shipping fee of an ordinary order, until one is set in the console."`
 	FreeShippingFrom money.Amount  `default:"0" group:"Orders" placeholder:"FEN" help:"Waive the fee when the goods cost this much; 0 never does."`
 	PointsPerYuan    int           `default:"1" group:"Orders" help:"Points earned for each yuan paid for goods. A point is worth one fen."`
 	ReceiveAfter     time.Duration `default:"240h" group:"Orders" help:"How long after shipping an order counts as received."`
@@ -33,13 +33,6 @@ func (t *Terms) Check() error {
 		return errors.New("--points-per-yuan must be from 0 to 100")
 	}
 	return nil
-}
-
-func (t *Terms) shipping(goods money.Amount) money.Amount {
-	if t.FreeShippingFrom > 0 && goods >= t.FreeShippingFrom {
-		return 0
-	}
-	return t.ShippingFee
 }
 
 func (t *Terms) pointsFor(paid money.Amount) money.Points {

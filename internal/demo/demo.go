@@ -151,7 +151,7 @@ func (k *Keeper) addSale(ctx context.Context, starts, ends time.Time, skus []id.
 
 func (k *Keeper) saleAt(ctx context.Context, starts, ends time.Time) (sale.Sale, error) {
 	title := [...]string{"深夜秒杀 Night deals", "早间秒杀 Morning deals", "午后秒杀 Afternoon deals", "晚间秒杀 Evening deals"}[starts.Hour()/6]
-	recent, err := sale.List(ctx, k.shop.DB, db.Page{Limit: 1000})
+	recent, err := sale.List(ctx, k.shop.DB, "", "", k.shop.Now(), db.Page{Limit: 1000})
 	if err != nil {
 		return sale.Sale{}, err
 	}

@@ -23,7 +23,8 @@ var noticeFiles embed.FS
 
 // Letterhead is what a notice says of the shop.
 type Letterhead struct {
-	Name string
+	// Name reads the name, which operators can change.
+	Name func() string
 	// URL is where buyers reach the shop. Without it, a notice has no link.
 	URL  string
 	Zone *time.Location
@@ -112,7 +113,7 @@ func (n *noticeSender) write(e *Event) (mail.Message, error) {
 	}
 	return mail.Message{
 		ID: e.ID, To: e.Data.Buyer.Email,
-		Subject: "[" + n.shop.Name + "] " + strings.Join(subjects, " / "), Text: strings.Join(texts, "\n----------\n\n"),
+		Subject: "[" + n.shop.Name() + "] " + strings.Join(subjects, " / "), Text: strings.Join(texts, "\n----------\n\n"),
 	}, nil
 }
 

@@ -76,7 +76,7 @@ func (m *Monitor) Report(ctx context.Context, s sale.Sale) (Report, error) {
 		r.Units, err = sale.TotalsOf(ctx, q, s.ID)
 		for page := (db.Page{Limit: offersPerRead}); err == nil; {
 			var offers db.List[sale.Offer]
-			if offers, err = sale.OffersOf(ctx, q, s.ID, page); err == nil {
+			if offers, err = sale.OffersOf(ctx, q, s.ID, 0, page); err == nil {
 				err = r.add(ctx, q, offers.Items, &course)
 			}
 			if page.Cursor = offers.Next; page.Cursor == 0 {

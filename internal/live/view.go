@@ -57,7 +57,7 @@ func (m *Monitor) View(ctx context.Context, s sale.Sale, page db.Page) (SaleView
 	if err != nil {
 		return SaleView{}, err
 	}
-	offers, err := sale.OffersOf(ctx, m.DB, s.ID, page)
+	offers, err := sale.OffersOf(ctx, m.DB, s.ID, 0, page)
 	if err != nil {
 		return SaleView{}, err
 	}

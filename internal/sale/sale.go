@@ -131,12 +131,6 @@ func Get(ctx context.Context, q db.Querier, sale id.Sale) (Sale, error) {
 	return db.One(ctx, q, (*Sale).fields, selectSales+`WHERE id = ?`, sale)
 }
 
-// List lists sales, the last created first.
-func List(ctx context.Context, q db.Querier, page db.Page) (db.List[Sale], error) {
-	sales, err := db.All(ctx, q, (*Sale).fields, selectSales+`WHERE id < ? ORDER BY id DESC LIMIT ?`, page.Before(), page.Fetch())
-	return db.Cut(page, sales, func(s Sale) id.Sale { return s.ID }), err
-}
-
 // Today returns the sales with offers that touch now's day in the shop's zone,
 // and then the next ones of the coming two days, by start. Of a very full day it
 // keeps the sales nearest to now.

@@ -87,10 +87,10 @@ func Save(ctx context.Context, tx *db.Tx, changed []Offer) error {
 	return nil
 }
 
-// OffersOf lists a sale's offers in the order they were added.
-func OffersOf(ctx context.Context, q db.Querier, sale id.Sale, page db.Page) (db.List[Offer], error) {
-	found, err := db.All(ctx, q, (*Offer).fields, selectOffers+`WHERE sale_id = ? AND id > ? ORDER BY id LIMIT ?`,
-		sale, page.Cursor, page.Fetch())
+// OffersOf lists a sale's offers in the order they were added: one merchant's, or with zero everybody's.
+func OffersOf(ctx context.Context, q db.Querier, sale id.Sale, merchant id.Merchant, page db.Page) (db.List[Offer], error) {
+	found, err := db.All(ctx, q, (*Offer).fields, selectOffers+`WHERE sale_id = ? AND ? IN (0, merchant_id) AND id > ? ORDER BY id LIMIT ?`,
+		sale, merchant, page.Cursor, page.Fetch())
 	return db.Cut(page, found, func(o Offer) id.Offer { return o.ID }), err
 }
 

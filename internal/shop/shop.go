@@ -77,6 +77,7 @@ type Shop struct {
 
 	records     records
 	hot         hotKeys
+	profile     *liveProfile
 	operatorKey [sha256.Size]byte
 }
 
@@ -130,6 +131,9 @@ func Open(ctx context.Context, settings Settings, stores Stores, secret sign.Sec
 	}
 	s.Checkout.Start()
 	s.Bulk = bulk.New(s.Checkout, settings.Timezone.Location)
+	if err := s.openProfile(ctx); err != nil {
+		return nil, err
+	}
 	order.Became(order.Paid).Handle(s.Outbox, checkout.CountSales)
 	order.RefundApproved.Handle(s.Outbox, checkout.UncountSales)
 	return s, nil

@@ -82,6 +82,6 @@ func (s *Shop) resetMail(r account.Reset) mail.Message {
 	link := s.publicURL() + "/" + r.Language + "/reset#" + r.Token
 	return mail.Message{
 		To: r.Email, ID: fmt.Sprint("reset.", r.ID),
-		Subject: fmt.Sprintf(subject, s.Settings.Name), Text: fmt.Sprintf(text, link, int(account.ResetLife.Minutes())),
+		Subject: fmt.Sprintf(subject, s.Profile().Name), Text: fmt.Sprintf(text, link, int(account.ResetLife.Minutes())),
 	}
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // ErrNotAMember refuses a key what only a person has.
-var ErrNotAMember = fault.ErrForbidden.Saying("a key has no password and no session")
+var ErrNotAMember = fault.Forbidden("not_a_member", "a key has no password and no session")
 
 // Login is a member who has logged in.
 type Login struct {

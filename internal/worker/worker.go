@@ -33,6 +33,7 @@ func Upkeep(s *shop.Shop) []Job {
 		{"poll revoked tokens", 250 * time.Millisecond, Whole(s.Accounts.PollRevocations)},
 		{"reload revoked tokens", 5 * time.Minute, Whole(s.Accounts.ReloadRevocations)},
 		{"refresh the staff", 250 * time.Millisecond, Whole(s.Staff.Refresh)},
+		{"refresh the shop's profile", 250 * time.Millisecond, Whole(s.RefreshProfile)},
 		{"poll invalidations", 250 * time.Millisecond, Whole(s.Caches.Poll)},
 		{"survey hot keys", 500 * time.Millisecond, Whole(s.Caches.Survey)},
 		{"feature sale items", time.Second, Whole(s.FeatureSaleItems)},

@@ -48,3 +48,32 @@ CREATE INDEX changes_by_time ON changes (made_at);
 CREATE INDEX changes_by_actor ON changes (actor_id);
 CREATE INDEX changes_by_area ON changes (area);
 CREATE INDEX changes_by_target ON changes (target);
+
+-- What operators have set in the console. A NULL leaves its flag in force.
+CREATE TABLE shop_profile (
+	id                 {{key}},
+	name               VARCHAR(100),
+	logo               VARCHAR(255),
+	shipping_fee       BIGINT,
+	free_shipping_from BIGINT
+) {{table}};
+INSERT INTO shop_profile (id) VALUES (1);
+
+-- A row changes only under its sale's lock.
+CREATE TABLE enrolments (
+	id              {{key}},
+	sale_id         BIGINT NOT NULL,
+	sku_id          BIGINT NOT NULL,
+	merchant_id     BIGINT NOT NULL,
+	price           BIGINT NOT NULL,
+	quota           BIGINT NOT NULL,
+	limit_per_buyer INT NOT NULL,
+	status          VARCHAR(16) NOT NULL,
+	reason          VARCHAR(255) NOT NULL,
+	offer_id        BIGINT NOT NULL, -- Zero until it is approved.
+	created_at      BIGINT NOT NULL,
+	decided_at      BIGINT
+) {{table}};
+CREATE INDEX enrolments_by_sale ON enrolments (sale_id);
+CREATE INDEX enrolments_by_merchant ON enrolments (merchant_id);
+CREATE INDEX enrolments_by_status ON enrolments (status);

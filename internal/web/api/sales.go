@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -14,17 +15,14 @@ import (
 )
 
 func (a *API) saleRoutes() {
-	operators := a.as(caller.Operators, "Sales")
-	route(operators, "POST /sales", http.StatusCreated, "Add a sale", a.createSale)
-	route(operators, "GET /sales", http.StatusOK, "List sales",
-		func(ctx context.Context, in *Paging) (List[sale.Sale], error) {
-			return listed(sale.List(ctx, a.shop.DB, in.page()))
-		})
+	a.scheduleRoutes()
+	operators, sellers := a.as(caller.Operators, "Sales"), a.as(caller.Operators|caller.Merchants, "Sales")
 	route(operators, "POST /sales/{id}/offers", http.StatusCreated, "Add an offer; its quota leaves the SKU's stock", a.addOffer)
-	route(operators, "GET /sales/{id}/offers", http.StatusOK, "List a sale's offers", a.offersOf)
-	route(operators, "GET /offers/{id}", http.StatusOK, "Read an offer's exact counts from the database",
+	route(sellers, "GET /sales/{id}/offers", http.StatusOK, "List a sale's offers", a.offersOf)
+	route(sellers, "GET /offers/{id}", http.StatusOK, "Read an offer's exact counts from the database",
 		func(ctx context.Context, in *Ref[id.Offer]) (sale.Offer, error) {
-			return db.First(sale.Offers(ctx, a.shop.DB, in.ID()))
+			offer, err := db.First(sale.Offers(ctx, a.shop.DB, in.ID()))
+			return offer, cmp.Or(err, caller.From(ctx).Reach(offer.Merchant))
 		})
 	route(operators, "POST /offers/{id}/quota", http.StatusOK, "Move units from the SKU to the offer, or back",
 		func(ctx context.Context, in *refBody[id.Offer, quotaChange]) (sale.Offer, error) {
@@ -34,7 +32,8 @@ func (a *API) saleRoutes() {
 	route(operators, "POST /offers/{id}/resume", http.StatusOK, "Take claims again", a.setPaused(false))
 }
 
-type newSale struct {
+// SaleTerms are a sale as a request gives it.
+type SaleTerms struct {
 	Title     string     `json:"title"`
 	StartsAt  time.Time  `json:"starts_at" doc:"May be in the past."`
 	EndsAt    time.Time  `json:"ends_at" doc:"The first moment that is no longer in the sale."`
@@ -45,12 +44,11 @@ type newSale struct {
 	sale.Fairness
 }
 
-func (a *API) createSale(ctx context.Context, in *body[newSale]) (sale.Sale, error) {
-	s := in.Body
-	return a.shop.Checkout.CreateSale(ctx, s.Title, sale.Terms{
+func (s SaleTerms) terms() sale.Terms {
+	return sale.Terms{
 		StartsAt: s.StartsAt, EndsAt: s.EndsAt, PayWithinSeconds: valueOr(s.PayWithin, 900),
 		Guard: s.Guard, Mode: s.Mode, Resell: valueOr(s.Resell, true), Fairness: s.Fairness,
-	})
+	}
 }
 
 type newOffer struct {
@@ -71,7 +69,7 @@ func (a *API) offersOf(ctx context.Context, in *refPaging[id.Sale]) (List[sale.O
 	if _, err := sale.Get(ctx, a.shop.DB, in.ID()); err != nil {
 		return List[sale.Offer]{}, err
 	}
-	return listed(sale.OffersOf(ctx, a.shop.DB, in.ID(), in.page()))
+	return listed(sale.OffersOf(ctx, a.shop.DB, in.ID(), scopeOf(ctx), in.page()))
 }
 
 type quotaChange struct {

@@ -47,6 +47,7 @@ func (a *API) staffRoutes() {
 	action(operators, "DELETE /api-keys/{id}", "Revoke an API key",
 		func(ctx context.Context, in *Ref[staff.ID]) error { return a.shop.Staff.RevokeKey(ctx, in.ID()) })
 	a.changeRoutes()
+	a.settingRoutes()
 }
 
 // scopeOf is the merchant to whose things a handler must keep, or zero for all.

@@ -38,6 +38,7 @@ func (s *Site) cachePages() {
 	s.pages = cache.New(s.shop.Caches, "pages", cache.Options{Levels: cache.ProcessOnly, Size: maxPages, TTL: 24 * time.Hour}, s.loadPages)
 	s.shop.Catalog.OnProductsChanged(func([]id.Product, bool) { s.pages.ForgetAll() })
 	s.shop.Catalog.OnTreeChanged(s.pages.ForgetAll)
+	s.shop.OnProfileChanged(s.pages.ForgetAll)
 }
 
 func (s *Site) loadPages(ctx context.Context, paths []string) (map[string]*page, error) {

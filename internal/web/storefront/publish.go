@@ -58,6 +58,7 @@ func (s *Site) Publisher(store blob.Store) *Publisher {
 	p := &Publisher{site: s, store: store, urgent: map[string]bool{}, backlog: map[string]bool{}}
 	p.hear(nil, true)
 	s.shop.Catalog.OnItemsChanged(p.hear)
+	s.shop.OnProfileChanged(func() { p.hear(nil, true) })
 	s.shop.Catalog.OnProductsChanged(func(_ []id.Product, all bool) { p.hear(nil, all) })
 	return p
 }

@@ -46,7 +46,9 @@ func (v *view) link(path string) string { return "/" + v.Code + path }
 
 func (v *view) asset(name string) string { return v.site.assets.url + name }
 
-func (v *view) shopName() string { return v.site.shop.Settings.Name }
+func (v *view) shopName() string { return v.site.shop.Profile().Name }
+
+func (v *view) logo() string { return v.site.shop.Profile().LogoOr(v.asset("icon.svg")) }
 
 func (v *view) zone() *time.Location { return v.site.shop.Settings.Timezone.Location }
 

@@ -21,7 +21,8 @@ export default {
 
     /** @param {Member} [member] */
     async function edit(member) {
-      const grant = grantFields(merchants, member ?? { role: "support" });
+      const merchant = String(list.query().merchant_id ?? "") || undefined;
+      const grant = grantFields(merchants, member ?? { role: merchant ? "merchant" : "support", merchant_id: merchant });
       const saved = await formDialog({
         title: member?.email ?? t("staff.add"),
         fields: [
