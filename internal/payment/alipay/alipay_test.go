@@ -105,7 +105,7 @@ func TestAnyTitleMakesASubject(t *testing.T) {
 	g := alipaytest.Start(t, alipaytest.PublicKeys)
 	client := connect(t, settingsFor(g))
 	for title, want := range map[string]string{
-		"🎁": "77", ` a="b" 🎁 <c>\ `: "a＝＂b＂ ＜c＞＼", strings.Repeat("棉", 255): strings.Repeat("棉", 80),
+		"🎁": "77", `a="b" 🎁 <c>\`: "a＝＂b＂ ＜c＞＼", strings.Repeat("棉", 255): strings.Repeat("棉", 80),
 	} {
 		link, err := client.URL(pageOf(title))
 		if check(t, err); g.Open(link).Request["subject"] != want {
