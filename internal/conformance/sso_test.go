@@ -31,7 +31,7 @@ func withSites(t *testing.T, test func(*testing.T, ssoRig)) {
 		r := ssoRig{m, front, signintest.Register(m, front, "https://forum.test"), signintest.Register(m, front, "https://wiki.test"), front.Visitor()}
 		r.buyer.SignUp(ssoEmail)
 		test(t, r)
-	}, "--public-url", signintest.PublicURL, "--buyer-rate", "1000")
+	}, "--public-url", signintest.PublicURL, "--buyer-rate", "1000", malltest.LoopbackWebhooks)
 }
 
 // follow returns where a request sends the browser.
@@ -198,6 +198,9 @@ func TestACodeGoesOnlyToItsSiteAndWorksOnce(t *testing.T) {
 		for _, address := range []string{"", "/callback", "http://wiki.test/", "https://wiki.test/#a", "javascript:alert(1)", "https://a@wiki.test/"} {
 			edit(address).MustRefuse(422, "invalid")
 		}
+		r.Admin("PUT /sso-clients/"+r.wiki.ClientID, malltest.JSON{
+			"name": "wiki", "redirect_uris": []string{r.wiki.RedirectURL}, "backchannel_logout_uri": "http://127.0.0.2/",
+		}).MustRefuse(422, "invalid")
 		edit("https://wiki.test/new").Must(200)
 		r.buyer.Fetch("GET "+r.wiki.AuthCodeURL("s"), nil).Must(400)
 	})

@@ -18,7 +18,7 @@ import (
 var ErrNoResets = fault.Conflict("reset_unavailable", "resetting a password needs --smtp-server and --public-url")
 
 func (s *Shop) openSignIn() (err error) {
-	s.SSO = sso.New(s.publicURL(), s.DB, s.Accounts, s.Secret, s.Log)
+	s.SSO = sso.New(s.publicURL(), s.DB, s.Accounts, s.Events.Reach(), s.Secret, s.Log)
 	account.LoggedOut.Handle(s.Outbox, sso.EndLogins)
 	s.Social, err = social.New(s.Settings.SignIn, s.publicURL(), s.DB, s.Accounts, s.Secret, s.Log)
 	return err

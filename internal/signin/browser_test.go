@@ -175,7 +175,7 @@ func (s *webSite) awaitLogouts(t *testing.T) {
 func TestSingleSignOnAcrossTwoSitesInABrowser(t *testing.T) {
 	t.Parallel()
 	shop, serve := listen(t)
-	m := malltest.Embedded(t, "--public-url", shop, "--oidc", startOpenIDServer(t, shop))
+	m := malltest.Embedded(t, malltest.LoopbackWebhooks, "--public-url", shop, "--oidc", startOpenIDServer(t, shop))
 	node, jwt := proxyTo(m), regexp.MustCompile(`eyJ[\w-]+\.eyJ|_token`)
 	serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		node.ServeHTTP(w, r)

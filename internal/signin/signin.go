@@ -13,17 +13,12 @@ import (
 // Patience is the longest that another server is waited for.
 const Patience = 10 * time.Second
 
-// WebURL parses an absolute http or https URL that has neither credentials nor a fragment.
-func WebURL(text string) (*url.URL, bool) {
-	u, err := url.Parse(text)
-	return u, err == nil && (strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")) &&
-		u.Hostname() != "" && u.User == nil && !strings.ContainsAny(text, "# \\")
-}
-
-// Private reports whether text is a WebURL to which a secret may be sent: https, or http that stays on the machine.
+// Private reports whether a secret may be sent to a URL: one with neither credentials
+// nor a fragment that is https, or http that stays on the machine.
 func Private(text string) bool {
-	u, ok := WebURL(text)
-	if !ok {
+	u, err := url.Parse(text)
+	if err != nil || !strings.HasPrefix(text, "https://") && !strings.HasPrefix(text, "http://") ||
+		u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, "# \\") {
 		return false
 	}
 	address, _ := netip.ParseAddr(u.Hostname()) // A name is no loopback address.

@@ -52,6 +52,9 @@ type Provider struct {
 	calls     chan struct{}
 }
 
+// CallbackURL is what the provider must have on record for the shop.
+func (p *Provider) CallbackURL() string { return p.client.RedirectURL }
+
 // dialect is what differs between providers.
 type dialect interface {
 	// terms says where and how to ask.

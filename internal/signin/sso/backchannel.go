@@ -25,6 +25,12 @@ const (
 	logoutTokenLife         = 2 * time.Minute
 )
 
+// Reach is where the shop may post. Staff choose a site's URL, and must not thereby get into the shop's own network.
+type Reach interface {
+	http.RoundTripper
+	CheckURL(string) error
+}
+
 // TellSites posts a logout token for some of the logins that have ended, and reports whether there may be more.
 func (p *Provider) TellSites(ctx context.Context) (bool, error) {
 	// A node with no issuer would sign tokens that no site takes.
@@ -94,7 +100,7 @@ func (p *Provider) tell(ctx context.Context, ended login) error {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response, err := signin.Client(http.DefaultTransport).Do(request)
+	response, err := signin.Client(p.reach).Do(request)
 	if err != nil {
 		return err
 	}

@@ -28,13 +28,12 @@ type Site struct {
 	BackchannelURL string   `json:"backchannel_logout_uri,omitempty" doc:"Where the shop posts a logout token when a login ends."`
 }
 
-func (s Site) check() error {
+func (s Site) check(reach Reach) error {
 	if len(s.RedirectURLs) == 0 {
 		return fault.Invalid("redirect_uris", "must not be empty")
 	}
-	// The browser never goes there and the token is signed, so it may be plain http on a private network.
-	if _, ok := signin.WebURL(s.BackchannelURL); s.BackchannelURL != "" && !ok {
-		return fault.Invalid("backchannel_logout_uri", "must be an http or https URL with no fragment")
+	if s.BackchannelURL != "" && reach.CheckURL(s.BackchannelURL) != nil {
+		return fault.Invalid("backchannel_logout_uri", "must be HTTPS to a public address, or lead into --webhook-networks")
 	}
 	return cmp.Or(fault.Text("name", s.Name, 64), fault.OptionalText("backchannel_logout_uri", s.BackchannelURL, maxURLLength),
 		checkURLs("redirect_uris", s.RedirectURLs), checkURLs("post_logout_redirect_uris", s.AfterLogout))
@@ -81,7 +80,7 @@ func (p *Provider) Register(ctx context.Context, site Site) (Client, error) {
 	if p.issuer == "" {
 		return Client{}, ErrNoIssuer
 	}
-	if err := site.check(); err != nil {
+	if err := site.check(p.reach); err != nil {
 		return Client{}, err
 	}
 	c := Client{Site: site}
@@ -94,7 +93,7 @@ func (p *Provider) Register(ctx context.Context, site Site) (Client, error) {
 
 // Edit replaces what is said of a site.
 func (p *Provider) Edit(ctx context.Context, which id.SSOClient, site Site) (Client, error) {
-	if err := site.check(); err != nil {
+	if err := site.check(p.reach); err != nil {
 		return Client{}, err
 	}
 	return db.Writing(ctx, p.db, func(ctx context.Context, tx *db.Tx) (Client, error) {

@@ -46,6 +46,7 @@ type Provider struct {
 	issuer   string
 	db       *db.DB
 	accounts *account.Service
+	reach    Reach
 	log      *slog.Logger
 	keys     *keyring
 	// A code and an access token each seal a grant's id, and a sid seals a login's.
@@ -54,9 +55,9 @@ type Provider struct {
 }
 
 // New returns a provider. issuer is the shop's public URL; with none, it serves nobody.
-func New(issuer string, database *db.DB, accounts *account.Service, secret sign.Secret, log *slog.Logger) *Provider {
+func New(issuer string, database *db.DB, accounts *account.Service, reach Reach, secret sign.Secret, log *slog.Logger) *Provider {
 	p := &Provider{
-		issuer: issuer, db: database, accounts: accounts, log: log, keys: &keyring{db: database, secret: secret},
+		issuer: issuer, db: database, accounts: accounts, reach: reach, log: log, keys: &keyring{db: database, secret: secret},
 		codes: secret.Key("sso code"), accessTokens: secret.Key("sso access token"), sids: secret.Key("sso sid"),
 	}
 	// Package op logs each route that it adds, which a shop with no other sites need not see.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"net/http"
 
+	"flashmall/internal/db"
 	"flashmall/internal/id"
+	"flashmall/internal/signin/social"
 	"flashmall/internal/signin/sso"
 	"flashmall/internal/web/caller"
 )
@@ -20,6 +22,7 @@ func (a *API) ssoRoutes(mux *http.ServeMux) {
 	mux.HandleFunc(sso.Prefix, serve)
 
 	operators := a.as(caller.Operators, "Single sign-on")
+	route(operators, "GET /sign-in", http.StatusOK, "Read how the flags have set signing in up", a.signInSetup)
 	route(operators, "POST /sso-clients", http.StatusCreated, "Register a site; its secret is shown only now",
 		func(ctx context.Context, in *body[sso.Site]) (sso.Client, error) {
 			return provider.Register(ctx, in.Body)
@@ -38,4 +41,23 @@ func (a *API) ssoRoutes(mux *http.ServeMux) {
 		})
 	action(operators, "DELETE /sso-clients/{id}", "Remove a site",
 		func(ctx context.Context, in *Ref[id.SSOClient]) error { return provider.Remove(ctx, in.ID()) })
+}
+
+type signInSetup struct {
+	Issuer        string           `json:"issuer" doc:"Empty when single sign-on is off."`
+	Providers     []signInProvider `json:"providers"`
+	PasswordReset bool             `json:"password_reset"`
+}
+
+type signInProvider struct {
+	Name        string `json:"name"`
+	Label       string `json:"label"`
+	CallbackURL string `json:"callback_url"`
+}
+
+func (a *API) signInSetup(context.Context, *struct{}) (signInSetup, error) {
+	providers := db.Keys(a.shop.Social.Providers, func(p *social.Provider) signInProvider {
+		return signInProvider{Name: p.Name, Label: p.Label, CallbackURL: p.CallbackURL()}
+	})
+	return signInSetup{Issuer: a.shop.SSO.Issuer(), Providers: providers, PasswordReset: a.shop.ResetsPasswords()}, nil
 }
