@@ -220,44 +220,53 @@ func TestUnitsThatWaitForALongLineAreHiddenFromClaims(t *testing.T) {
 
 func TestReturnedUnitsGoStrictlyInLineOrderOnTwoNodes(t *testing.T) {
 	t.Parallel()
-	const units, rounds = 40, 3
+	const steps, units = 10, 40
 	m := malltest.Cluster(t)
 	nodes := []*malltest.Mall{m, m.Node()}
-	offer, pollers := m.Offer(malltest.Offer{Quota: units, PayWithin: time.Minute}), m.Buyers(4*units)
-	m.MustAnswer(m.ClaimTogether(m.Buyers(units), offer), malltest.Answers{"won": units})
-	line := m.Line(offer, 2*rounds*units)
-	m.Sweep()
-
-	for round := range rounds {
-		var unpaid []string
-		var page struct{ Items []struct{ ID string } }
-		m.Admin("GET /orders?status=unpaid&limit=1000&offer_id="+offer.ID, nil).Must(200).Into(&page)
-		for _, o := range page.Items {
-			unpaid = append(unpaid, o.ID)
-		}
-		// Half of the orders are cancelled, while all of them lapse and a crowd claims.
-		answers := malltest.Together(len(pollers), func(i int) malltest.Reply {
-			node := nodes[i%2]
-			if i < units/2 {
-				node.Admin("POST /orders/"+unpaid[i]+"/cancel", nil)
-			} else if i == units/2 {
-				m.MoveClock(time.Minute)
-			}
-			if i >= units/2 && i%8 < 2 {
-				if _, err := node.Shop.Checkout.SweepLapsed(t.Context()); err != nil {
-					t.Error(err)
-				}
-			}
-			return node.Claim(pollers[i], offer, nil)
-		})
-		m.MustAnswer(answers, malltest.Answers{"sold_out": len(pollers)})
-		m.Sweep()
-
-		// An order from the line that came before the clock moved has lapsed as well.
-		served := m.BuyersInTurn(offer)[units:]
-		if len(served) < (round+1)*units || !slices.Equal(served, buyerIDs(line)[:len(served)]) {
-			t.Fatalf("in round %d the units went to\n%v, and the line is\n%v", round, served, buyerIDs(line))
-		}
-		m.MustCount(offer, malltest.Counts{Quota: units, Held: units})
+	offer, pollers := m.Offer(malltest.Offer{Quota: units, PayWithin: time.Minute}), m.Buyers(16)
+	var orders []string
+	for _, buyer := range m.Buyers(units) {
+		orders = append(orders, m.MustWin(buyer, offer))
+		m.MoveClock(time.Second)
 	}
+	line := m.Line(offer, 2*units+5)
+	// From here on, one of the older orders falls due with each second.
+	m.Advance(time.Minute - (units+1)*time.Second)
+	lapse := func(node *malltest.Mall, after time.Duration) {
+		m.MoveClock(after)
+		if _, err := node.Shop.Checkout.SweepLapsed(t.Context()); err != nil {
+			t.Error(err)
+		}
+	}
+	mustHaveServed := func(count int, claims []malltest.Reply) {
+		t.Helper()
+		m.MustAnswer(claims, malltest.Answers{"sold_out": len(claims)})
+		m.Sweep()
+		if served := m.BuyersInTurn(offer)[units:]; !slices.Equal(served, buyerIDs(line)[:count]) {
+			t.Fatalf("the units went to\n%v, and the line is\n%v", served, buyerIDs(line))
+		}
+	}
+
+	// On each node one caller lapses the older orders and one cancels the newer. Each
+	// claims the moment that its unit is back, and the other callers claim all along.
+	mustHaveServed(units, slices.Concat(malltest.Together(len(pollers), func(i int) (claims []malltest.Reply) {
+		node := nodes[i%2]
+		for step := range steps {
+			switch i {
+			case 0, 1:
+				lapse(node, time.Second)
+			case 2, 3:
+				node.Admin("POST /orders/"+orders[units/2+2*step+i%2]+"/cancel", nil)
+			}
+			claims = append(claims, node.Claim(pollers[i], offer, nil))
+		}
+		return claims
+	})...))
+
+	// Then all the line's own orders lapse together.
+	m.MoveClock(time.Minute)
+	mustHaveServed(2*units, malltest.Together(len(pollers), func(i int) malltest.Reply {
+		lapse(nodes[i%2], 0)
+		return nodes[i%2].Claim(pollers[i], offer, nil)
+	}))
 }
