@@ -192,7 +192,7 @@ type OwnEntry struct {
 	Rank     int        `json:"rank,omitzero"`
 	Winner   bool       `json:"winner" doc:"Whether the entry is among the draw's winners. Others may be served later."`
 	Position int        `json:"position,omitzero" doc:"In the line; 1 is next."`
-	Order    id.Order   `json:"order_id,omitzero"`
+	Turn
 }
 
 // EntryOf reads a buyer's entry in an offer's draw.
@@ -221,6 +221,6 @@ func EntryOf(ctx context.Context, database *db.DB, offer id.Offer, buyer id.Buye
 		return own, err
 	}
 	place, err := placeOf(ctx, database, &o, sale.Waiter{Offer: offer, Buyer: buyer, Place: rank})
-	own.Status, own.Position, own.Order = place.Status, place.Position, place.Order
+	own.Status, own.Position, own.Turn = place.Status, place.Position, place.Turn
 	return own, err
 }

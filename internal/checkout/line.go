@@ -188,10 +188,16 @@ const (
 
 // Place is where a buyer stands in a line.
 type Place struct {
-	Status   string   `json:"status" enum:"waiting,served,closed" doc:"closed: the line ended before their turn."`
-	Position int      `json:"position,omitzero" doc:"1 is next."`
-	Quantity int      `json:"quantity" doc:"The most units that they asked for."`
-	Order    id.Order `json:"order_id,omitzero"`
+	Status   string `json:"status" enum:"waiting,served,closed" doc:"closed: the line ended before their turn."`
+	Position int    `json:"position,omitzero" doc:"1 is next."`
+	Quantity int    `json:"quantity" doc:"The most units that they asked for."`
+	Turn
+}
+
+// Turn is the order that a place became.
+type Turn struct {
+	Order       id.Order     `json:"order_id,omitzero"`
+	OrderStatus order.Status `json:"order_status,omitempty"`
 }
 
 // PlaceOf reads a buyer's latest place in an offer's line.
@@ -211,10 +217,13 @@ func placeOf(ctx context.Context, database *db.DB, o *sale.Offer, w sale.Waiter)
 	place = Place{Status: LineClosed, Quantity: w.Quantity}
 	switch {
 	case w.Place <= o.Head:
-		var outcome Outcome
-		if outcome, err = Foresee(ctx, database, Claim{Identity: identityOf(w)}); outcome.Order != 0 {
-			place.Status, place.Order = Served, outcome.Order
+		outcome, err := Foresee(ctx, database, Claim{Identity: identityOf(w)})
+		if err != nil || outcome.Order == 0 {
+			return place, err
 		}
+		placed, err := db.First(order.Find(ctx, database, outcome.Order))
+		place.Status, place.Turn = Served, Turn{placed.ID, placed.Status}
+		return place, err
 	case o.AtHead().State(database.Now()) != sale.Ended:
 		place.Status = InLine
 		place.Position, err = sale.Position(ctx, database, o, w.Place)

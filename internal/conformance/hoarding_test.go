@@ -132,9 +132,8 @@ func TestStrangersToAnInvitedSaleTakeNeitherUnitsNorTickets(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
 		offer := m.Offer(malltest.Offer{Quota: 3, Terms: malltest.JSON{"invited_only": true}})
 		gated := m.Offer(malltest.Offer{Terms: malltest.JSON{"invited_only": true, "guard": "ticket"}})
-		var byEmail, byExternalID malltest.Buyer
-		m.Call("", "POST /accounts", malltest.JSON{"email": "guest@example.com", "password": "a long enough password"}).Must(201).Into(&byEmail)
-		byExternalID.Token = m.Admin("POST /buyer-tokens", malltest.JSON{"external_ids": []string{"007"}}).Text("items.0.token")
+		byEmail := mailedBuyer(m, "guest@example.com")
+		byExternalID := malltest.Buyer{Token: m.Admin("POST /buyer-tokens", malltest.JSON{"external_ids": []string{"007"}}).Text("items.0.token")}
 		byID, strangers := m.Buyer(), m.Buyers(60)
 		names := malltest.JSON{"buyer_ids": []string{byID.ID, strangers[0].ID, "5"}, "emails": []string{" Guest@example.com", "nobody@example.com"}, "external_ids": []string{"007"}}
 		for _, each := range []malltest.Offer{offer, gated} {

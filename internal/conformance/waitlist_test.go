@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"flashmall/internal/db"
+	"flashmall/internal/mail/mailtest"
 	"flashmall/internal/malltest"
 	"flashmall/internal/sale"
 )
@@ -66,13 +67,21 @@ func TestAUnitThatComesBackGoesToTheFirstInLine(t *testing.T) {
 		mustShowState(m, offer, "held", 0)
 		m.MustBeRefused(m.Buyer(), offer, sale.ErrSoldOut)
 		m.MustBeRefused(line[2], offer, sale.ErrLimitReached)
-		if lapsed := m.Order(byCancel); lapsed.Text("reason") != "deadline" {
+		if lapsed := m.Order(byCancel); lapsed.Text("reason") != "deadline" || m.Place(line[0], offer).Text("order_status") != "cancelled" {
 			t.Errorf("the first order from the line is %s", lapsed)
 		}
 		if front := m.Admin("GET /offers/"+offer.ID+"/waitlist", nil); front.Int("waiting") != 2 || front.Text("front.0.buyer_id") != line[3].ID {
 			t.Errorf("the operator sees %s", front)
 		}
 	})
+}
+
+func TestABuyerIsMailedWhenTheirTurnInLineComes(t *testing.T) {
+	withMail(t, func(t *testing.T, m *malltest.Mall, server *mailtest.Server) {
+		const email = "waiter@example.com"
+		order := servedFromALine(m, mailedBuyer(m, email))
+		mailMustSay(t, server.Await(email, 1), order, "2027-03-01 12:00:00")
+	}, "--waitlist-pay-within", "2h")
 }
 
 func TestBuyersLeaveTheLineAndJoinItAgainAtTheEnd(t *testing.T) {

@@ -38,9 +38,7 @@ func startFair(options Options, b *board) fair {
 		for i, c := range batch {
 			offers[c.In.offer.ID], claims[i] = c.In.offer, c.In.claim
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), vetWithin)
-		defer cancel()
-		vetting, err := rules.Vet(ctx, options.DB, offers, claims, options.DB.Now())
+		vetting, err := rules.Vet(context.Background(), options.DB, offers, claims, options.DB.Now())
 		for _, c := range batch {
 			c.Out, c.Err = vetting, err
 		}
@@ -50,9 +48,6 @@ func startFair(options Options, b *board) fair {
 		vets: batcher.Start(options.QueueSize, options.BatchSize, vet),
 	}
 }
-
-// vetWithin bounds what a silent SQL adds to a claim that Redis could queue.
-const vetWithin = time.Second
 
 // startWrites commits requests a batch at a time. They are safe to repeat, so a failure is simply passed on.
 func startWrites[Out any](options Options, write func(context.Context, *db.Tx, []checkout.Claim) ([]Out, error)) *batcher.Batcher[waiting, Out] {

@@ -80,7 +80,9 @@ type inviteRef struct {
 }
 
 type invite struct {
-	Buyer id.Buyer `json:"buyer_id"`
+	Buyer      id.Buyer `json:"buyer_id"`
+	Email      string   `json:"email,omitempty"`
+	ExternalID string   `json:"external_id,omitempty"`
 }
 
 func (a *API) invitesOf(ctx context.Context, in *refPaging[id.Sale]) (List[invite], error) {
@@ -88,7 +90,12 @@ func (a *API) invitesOf(ctx context.Context, in *refPaging[id.Sale]) (List[invit
 		return List[invite]{}, err
 	}
 	page, err := sale.Invites(ctx, a.shop.DB, in.ID(), in.page())
-	return listed(db.List[invite]{Items: db.Keys(page.Items, func(buyer id.Buyer) invite { return invite{buyer} }), Next: page.Next}, err)
+	if err != nil {
+		return List[invite]{}, err
+	}
+	contacts, err := account.Contacts(ctx, a.shop.DB, page.Items...)
+	items := db.Keys(page.Items, func(buyer id.Buyer) invite { return invite{buyer, contacts[buyer].Email, contacts[buyer].ExternalID} })
+	return listed(db.List[invite]{Items: items, Next: page.Next}, err)
 }
 
 type lineFront struct {

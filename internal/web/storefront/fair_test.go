@@ -43,6 +43,8 @@ func TestABuyerWaitsInLineLeavesReturnsAndGetsTheOrder(t *testing.T) {
 	b.See("#order[data-status=unpaid]", "")
 	b.AddAddress("收件人")
 	b.Pay()
+	b.Open("/offers/" + offer.ID)
+	b.See("#standing", "订单已付款")
 
 	browsertest.Eval[bool](b, `fetch("/api/v1/logout", {method: "POST"}).then(() => (window.signedOut = true)), true`)
 	b.Until("window.signedOut")

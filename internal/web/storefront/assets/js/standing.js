@@ -10,6 +10,7 @@ import { postGuarded } from "./ticket.js";
  * @property {"entered" | "waiting" | "served" | "left" | "closed"} status
  * @property {number} [position]
  * @property {string} [order_id]
+ * @property {string} [order_status]
  * @property {string} [entry]
  * @property {number} [rank]
  * @property {boolean} [winner]
@@ -81,13 +82,14 @@ export class Standing {
   /** @param {import("./offers.js").State} state */
   draw(state) {
     const { place } = this;
-    const status = place?.status ?? (state === "held" || state === "sold_out" ? state : undefined);
+    const status = place?.order_status === "cancelled" ? "lapsed" : place?.status ?? (state === "held" || state === "sold_out" ? state : undefined);
     const panel = part("#standing");
     panel.hidden = !status;
     if (!status) return;
     panel.dataset.status = status;
     say(part("h2", panel), t(status === "served" && place?.winner ? "line.won" : `line.${status}`, { Position: place?.position ?? 0 }));
-    say(part("p", panel), [place?.rank && t("line.rank", { Rank: place.rank }), t(`line.${status}_detail`)].filter(Boolean).join(" "));
+    const detail = t(status === "served" && place?.order_status !== "unpaid" ? "line.paid_detail" : `line.${status}_detail`);
+    say(part("p", panel), [place?.rank && t("line.rank", { Rank: place.rank }), detail].filter(Boolean).join(" "));
     part("#leave").hidden = status !== "waiting";
     const order = find("#standing-order", HTMLAnchorElement);
     order.hidden = !place?.order_id;
