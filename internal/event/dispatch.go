@@ -13,8 +13,9 @@ import (
 	"flashmall/internal/id"
 )
 
-// eachInRush holds a receiver to 250 events a second while claims are flowing.
-const eachInRush = 4 * time.Millisecond
+// restInRush is how long a turn stands back while claims are flowing, and then it takes
+// just one batch. The rest comes first because a rush's first seconds are its peak.
+const restInRush = 2 * time.Second
 
 // ready is true of a receiver that may be sent to now. It takes the time twice.
 const ready = `paused = 0 AND COALESCE(retry_at, 0) <= ? AND COALESCE(leased_until, 0) <= ?`
@@ -46,7 +47,10 @@ func (s *Service) Dispatch(ctx context.Context) error {
 // serve takes turns at a receiver for as long as they are full.
 func (s *Service) serve(ctx context.Context, receiver id.Receiver) error {
 	for ctx.Err() == nil {
-		began, budget := time.Now(), turnEvents
+		for began := time.Now(); s.Rushing() && time.Since(began) < restInRush && ctx.Err() == nil; {
+			time.Sleep(50 * time.Millisecond)
+		}
+		budget := turnEvents
 		if s.Rushing() {
 			budget = batchSize
 		}
@@ -57,11 +61,7 @@ func (s *Service) serve(ctx context.Context, receiver id.Receiver) error {
 		if err != nil {
 			return err
 		}
-		more, err := t.play(ctx, budget)
-		for rest := time.Duration(len(t.parcels)) * eachInRush; s.Rushing() && time.Since(began) < rest && ctx.Err() == nil; {
-			time.Sleep(50 * time.Millisecond)
-		}
-		if err != nil || !more {
+		if more, err := t.play(ctx, budget); err != nil || !more {
 			return err
 		}
 	}
