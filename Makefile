@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 
-.PHONY: help generate build dist demo test lint bench cluster faults
+.PHONY: help generate build dist demo test lint bench cluster faults fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,6 +26,11 @@ test: ## Run the tests; those whose server or browser is missing are skipped by 
 
 faults: ## Play every fault in a cluster with five seeds and a larger crowd
 	go test -timeout 60m -count 1 ./internal/faults -run Rush -rounds 5 -crowd 6000
+
+fuzz: ## Run each fuzzer for FUZZTIME, by default 20s
+	@git grep -o '^func Fuzz[A-Za-z0-9]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) || exit; \
+	done
 
 lint: node_modules ## Run the linters, which .ci/run installs
 	golangci-lint run

@@ -1,6 +1,7 @@
 // Command bench measures real flashmall processes, and prints one Markdown table.
 //
 //	make bench
+//	make bench ONLY='large|soak'
 //	make bench ONLY='^cluster' ARGS='--quick --rounds 1'
 //	make bench ONLY=embedded-orders ARGS='--profile bin/profiles'
 //	go tool pprof -top bin/profiles/embedded-orders-*.pprof
@@ -20,6 +21,7 @@
 // A p99 of prepared requests is wrk's, which also counts the requests that a
 // stall kept from being sent. In a cluster, a claim's p99 is that of its 202.
 //
+// Before a round the machine must be idle, so that no earlier work slows either side.
 // The yardstick is nginx with two workers answering a constant, with no log and
 // no end to keep-alive. It is measured by plain wrk just before every round, and
 // before a scenario's first round also with the very requests that follow. A
@@ -52,6 +54,9 @@ func scenarios() []rig.Scenario {
 		{Name: "cluster-refusals", Run: clusterRefusals},
 		{Name: "cluster-redis-down", Run: redisDown},
 		{Name: "cluster-many-offers", Run: manyOffers},
+		{Name: "large-embedded", Long: true, Run: largeShop("Embedded", func(b *rig.B) *rig.Shop { return b.Embedded() })},
+		{Name: "large-cluster", Long: true, Run: largeShop("Cluster", func(b *rig.B) *rig.Shop { return b.Cluster() })},
+		{Name: "soak", Long: true, Run: soak},
 		{Name: "embedded-full-path", Run: embeddedFullPath},
 		{Name: "cluster-full-path", Run: clusterFullPath},
 		{Name: "embedded-entries", Run: embeddedEntries},
@@ -60,6 +65,7 @@ func scenarios() []rig.Scenario {
 		{Name: "cluster-draw", Run: clusterDraw},
 		{Name: "open-connections", Run: openConnections},
 		{Name: "overload", Run: overload},
+		{Name: "overloaded-store", Run: overloadedStore},
 		{Name: "login-wave", Run: loginWave},
 		{Name: "search-10000-skus", Run: browsing(10_000)},
 		{Name: "search-100000-skus", Run: browsing(100_000)},

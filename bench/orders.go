@@ -13,11 +13,11 @@ import (
 const decidedClaims = "flashmall_claim_batch_size_sum"
 
 func embeddedOrders(b *rig.B) {
-	ordersOnOneOffer(b, b.Embedded(), "Embedded: orders on one offer", rig.Target{Share: 0.16, P99: 50 * time.Millisecond})
+	ordersOnOneOffer(b, b.Embedded(), "Embedded: orders on one offer", rig.Target{Share: 0.31, P99: 25 * time.Millisecond})
 }
 
 func clusterOrders(b *rig.B) {
-	ordersOnOneOffer(b, b.Cluster(), "Cluster: orders on one offer", rig.Target{Share: 0.22})
+	ordersOnOneOffer(b, b.Cluster(), "Cluster: orders on one offer", rig.Target{Share: 0.31})
 }
 
 func redisDown(b *rig.B) {

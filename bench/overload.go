@@ -42,9 +42,37 @@ func openConnections(b *rig.B) {
 // The queue is set small, because overfilling the default one would take more connections than loopback has ports.
 func overload(b *rig.B) {
 	const crowd = 1024
-	shop := b.Embedded("--claim-queue", fmt.Sprint(3*crowd))
-	buyers := shop.Crowd()
-	rush := func(connections int) (orders, offered float64) {
+	rush := rushes(b, b.Embedded("--claim-queue", fmt.Sprint(3*crowd)), 150_000)
+	for range b.Rounds() {
+		peak, _ := rush(crowd)
+		b.Record(rig.Figure{Name: "Overload: orders at the peak, 1,024 buyers at a time", Value: peak, Unit: "/s"})
+		waiting, _ := rush(3 * crowd)
+		b.Record(rig.Figure{Name: "Overload: orders with 3,072 at a time, against the peak", Value: 100 * waiting / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		shedding, sent := rush(9 * crowd)
+		b.Record(rig.Figure{Name: "Overload: orders with three times the queue, against the peak", Value: 100 * shedding / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		b.Record(rig.Figure{Name: "Overload: claims sent meanwhile, against the peak", Value: sent / peak, Unit: "×"})
+	}
+}
+
+// overloadedStore sends three times the rate of claims that the shop can write. Small batches slow its
+// store, because a load generator on the same cores cannot triple the rate of a shop at full speed.
+func overloadedStore(b *rig.B) {
+	const queue, waitForRoom = 1024, 0.2
+	rush := rushes(b, b.Embedded("--claim-batch", "2", "--claim-queue", fmt.Sprint(queue)), 50_000)
+	for range b.Rounds() {
+		peak, _ := rush(queue / 2)
+		// A connection at a full queue sends one claim each time that its wait for room is over.
+		shedding, sent := rush(queue + int(4*peak*waitForRoom))
+		b.Record(rig.Figure{Name: "Slow store: orders at the peak", Value: peak, Unit: "/s"})
+		b.Record(rig.Figure{Name: "Slow store: claims sent in overload, against the peak", Value: sent / peak, Unit: "×", Target: rig.Target{AtLeast: 3}})
+		b.Record(rig.Figure{Name: "Slow store: orders meanwhile, against the peak", Value: 100 * shedding / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
+	}
+}
+
+// rushes returns a function that sends a crowd to a new offer, and returns the rates of orders and of claims.
+func rushes(b *rig.B, shop *rig.Shop, crowd int) func(connections int) (orders, offered float64) {
+	buyers := shop.Buyers(rig.Size(b, crowd, 20_000))
+	return func(connections int) (orders, offered float64) {
 		offer := shop.Offer(malltest.Offer{Quota: len(buyers)})
 		answered := func() int { answers := shop.Answers(); return answers["won"] + answers["busy"] }
 		before := answered()
@@ -57,15 +85,6 @@ func overload(b *rig.B) {
 			b.Fatalf("%d claims, of which %d were refused, made %d orders", result.Count, result.Refused, held)
 		}
 		return float64(held) / result.Took.Seconds(), result.Rate()
-	}
-	for range b.Rounds() {
-		peak, _ := rush(crowd)
-		b.Record(rig.Figure{Name: "Overload: orders at the peak, 1,024 buyers at a time", Value: peak, Unit: "/s"})
-		waiting, _ := rush(3 * crowd)
-		b.Record(rig.Figure{Name: "Overload: orders with 3,072 at a time, against the peak", Value: 100 * waiting / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
-		shedding, sent := rush(9 * crowd)
-		b.Record(rig.Figure{Name: "Overload: orders with three times the queue, against the peak", Value: 100 * shedding / peak, Unit: "%", Target: rig.Target{AtLeast: 80}})
-		b.Record(rig.Figure{Name: "Overload: claims sent meanwhile, against the peak", Value: sent / peak, Unit: "×"})
 	}
 }
 

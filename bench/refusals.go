@@ -16,7 +16,7 @@ func embeddedRefusals(b *rig.B) {
 	claims := claimsAfterSellOut(b, shop)
 	for range b.Rounds() {
 		b.Yardstick(claims)
-		b.Record(refuseAll(b, shop, claims).Figure("Embedded: sold-out refusals", rig.Target{Share: 0.70}))
+		b.Record(refuseAll(b, shop, claims).Figure("Embedded: sold-out refusals", rig.Target{Share: 0.80}))
 	}
 }
 
@@ -33,7 +33,7 @@ func clusterRefusals(b *rig.B) {
 		b.Yardstick(claims)
 		var loaded float64
 		result := refuseAll(b, shop, claims, func(ctx context.Context) { loaded = redisCallRate(ctx, b, shop) })
-		b.Record(result.Figure("Cluster: sold-out refusals", rig.Target{Share: 0.70}))
+		b.Record(result.Figure("Cluster: sold-out refusals", rig.Target{Share: 0.80}))
 		b.Record(rig.Figure{Name: "Cluster: Redis calls during the refusals", Value: loaded, Unit: "/s"})
 		// The slack is for jobs that fall in one window and not in the other.
 		if loaded > 1.5*idle+20 {

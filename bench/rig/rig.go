@@ -31,6 +31,8 @@ type Options struct {
 type Scenario struct {
 	Name string
 	Run  func(*B)
+	// Long scenarios take many minutes, and run only when --only picks them.
+	Long bool
 }
 
 // session is what the scenarios of one run share.
@@ -44,7 +46,7 @@ func Run(options Options, scenarios []Scenario, out io.Writer) error {
 	var names []string
 	chosen := slices.DeleteFunc(slices.Clone(scenarios), func(s Scenario) bool {
 		names = append(names, s.Name)
-		return options.Only != nil && !options.Only.MatchString(s.Name)
+		return options.Only == nil && s.Long || options.Only != nil && !options.Only.MatchString(s.Name)
 	})
 	switch {
 	case len(chosen) == 0:

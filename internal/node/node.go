@@ -154,7 +154,7 @@ func (n *Node) work(ctx context.Context) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		worker.Run(ctx, n.Shop.Log, n.Jobs)
+		worker.Run(ctx, n.Shop.Log, n.Shop.Metrics, n.Jobs)
 	}()
 	n.thenStop(func() {
 		cancel()

@@ -13,6 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"flashmall/internal/order"
 	"flashmall/internal/shop"
 )
@@ -70,10 +73,12 @@ func Whole(do func(context.Context) error) func(context.Context) (bool, error) {
 }
 
 // Run repeats each job on a goroutine of its own, until ctx ends.
-func Run(ctx context.Context, log *slog.Logger, jobs []Job) {
+func Run(ctx context.Context, log *slog.Logger, metrics prometheus.Registerer, jobs []Job) {
+	failures := promauto.With(metrics).NewCounterVec(
+		prometheus.CounterOpts{Name: "flashmall_job_failures_total", Help: "Runs of a recurring job that failed."}, []string{"name"})
 	var running sync.WaitGroup
 	for _, job := range jobs {
-		running.Go(func() { job.repeat(ctx, log) })
+		running.Go(func() { job.repeat(ctx, log, failures.WithLabelValues(job.Name)) })
 	}
 	running.Wait()
 }
@@ -98,7 +103,7 @@ func (j Job) drain(ctx context.Context) error {
 }
 
 // repeat logs a failure at most once a minute, so that an outage does not flood the log.
-func (j Job) repeat(ctx context.Context, log *slog.Logger) {
+func (j Job) repeat(ctx context.Context, log *slog.Logger, failures prometheus.Counter) {
 	ticker := time.NewTicker(j.Every)
 	defer ticker.Stop()
 	var reportedAt time.Time
@@ -108,7 +113,11 @@ func (j Job) repeat(ctx context.Context, log *slog.Logger) {
 			return
 		case <-ticker.C:
 		}
-		switch err := j.drain(ctx); {
+		err := j.drain(ctx)
+		if err != nil {
+			failures.Inc()
+		}
+		switch {
 		case ctx.Err() != nil:
 		case err != nil && time.Since(reportedAt) > time.Minute:
 			log.ErrorContext(ctx, "a job is failing", "job", j.Name, "error", err)

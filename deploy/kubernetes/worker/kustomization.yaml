@@ -7,4 +7,5 @@ labels:
     includeSelectors: true
 patches:
   - target: {kind: HorizontalPodAutoscaler}
-    patch: "[{op: replace, path: /spec/maxReplicas, value: 2}]"
+    patch: |
+      - {op: replace, path: /spec/maxReplicas, value: 2}
