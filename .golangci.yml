@@ -41,6 +41,11 @@ linters:
             - "**/internal/backup/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
+        rehearse:
+          list-mode: lax
+          files:
+            - "**/internal/rehearse/**"
+          deny: [{pkg: flashmall/internal/, desc: a rehearsal speaks only HTTP}]
         stores:
           list-mode: lax
           files:

@@ -63,6 +63,8 @@ func scenarios() []rig.Scenario {
 		{Name: "cluster-entries", Run: clusterEntries},
 		{Name: "embedded-draw", Run: embeddedDraw},
 		{Name: "cluster-draw", Run: clusterDraw},
+		{Name: "live-view", Run: liveView},
+		{Name: "rehearsal", Run: rehearsal},
 		{Name: "open-connections", Run: openConnections},
 		{Name: "overload", Run: overload},
 		{Name: "overloaded-store", Run: overloadedStore},

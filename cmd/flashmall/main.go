@@ -13,9 +13,10 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve   serveCommand   `cmd:"" help:"Run the shop."`
-	Reindex reindexCommand `cmd:"" help:"Rebuild the search index, also beside a running shop, whose search keeps answering."`
-	Audit   auditCommand   `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
+	Serve    serveCommand    `cmd:"" help:"Run the shop."`
+	Reindex  reindexCommand  `cmd:"" help:"Rebuild the search index, also beside a running shop, whose search keeps answering."`
+	Audit    auditCommand    `cmd:"" help:"Check the books. Exits 0 when they balance, 1 when not, and 2 when it could not check."`
+	Rehearse rehearseCommand `cmd:"" help:"Play a crowd against a running shop, on a hidden sale, and write a report."`
 
 	VerifyDraw verifyDrawCommand `cmd:"" help:"Recompute a published draw. Exits 0 when it verifies, 1 when not, and 2 when it could not check."`
 

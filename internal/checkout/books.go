@@ -54,7 +54,8 @@ func (b *books) lockOrders(ctx context.Context, ids ...id.Order) ([]order.Order,
 	}
 	var skus []id.SKU
 	for _, o := range orders {
-		if o.Offer == 0 || !b.offers[o.Offer].TakesBack() {
+		// A rehearsal's offer may have been erased since its orders were read.
+		if offer := b.offers[o.Offer]; offer == nil || !offer.TakesBack() {
 			skus = append(skus, db.Keys(o.Lines, func(l order.Line) id.SKU { return l.SKU })...)
 		}
 	}

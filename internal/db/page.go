@@ -1,6 +1,6 @@
 package db
 
-import "math"
+import "flashmall/internal/id"
 
 // Page asks for part of a list that runs from the newest id to the oldest.
 // Query with "id < page.Before() ORDER BY id DESC LIMIT page.Fetch()".
@@ -10,10 +10,10 @@ type Page struct {
 	Limit  int
 }
 
-// Before is the id that the page's rows are below.
+// Before is the id that the page's rows are below. No list reaches a rehearsal's rows.
 func (p Page) Before() int64 {
 	if p.Cursor == 0 {
-		return math.MaxInt64
+		return id.Rehearsal
 	}
 	return p.Cursor
 }

@@ -43,6 +43,8 @@ type Captcha struct {
 	ID string
 	// Members are the puzzle, as the members of a JSON object. They are shared, and must not be changed.
 	Members []byte
+	// Answer is for a rehearsal's buyers alone.
+	Answer int64
 }
 
 // Captchas puts puzzles, and checks each one's answer once.
@@ -89,7 +91,7 @@ func (c *Captchas) Issue(offer id.Offer, buyer id.Buyer, spokenIn string, now ti
 		return Captcha{}, tooManyFailures(wait)
 	}
 	p := pool.Pick()
-	return Captcha{Members: p.Members, ID: c.seal.close(challenge{
+	return Captcha{Members: p.Members, Answer: p.Answer, ID: c.seal.close(challenge{
 		offer: offer, buyer: buyer, expires: now.Add(captchaLife).UnixMilli(), nonce: rand.Int64(), answer: p.Answer, slack: p.Slack,
 	})}, nil
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// An id is 41 bits of milliseconds since 2026, 10 of node and 12 of sequence.
+// An id is 40 bits of milliseconds since 2026, 10 of node and 12 of sequence, below the bit Rehearsal.
 const (
 	epochMilli   = 1767225600000
 	nodeBits     = 10
@@ -33,7 +33,7 @@ func (g *Generator) SetNode(node int64) {
 }
 
 // Next returns a new id that is greater than after, which may be zero or an id
-// from any node.
+// from any node. What follows a rehearsal's id is the rehearsal's too.
 func (g *Generator) Next(now time.Time, after int64) int64 {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -45,10 +45,11 @@ func (g *Generator) Next(now time.Time, after int64) int64 {
 	default:
 		g.sequence++
 	}
-	if g.current() <= after {
+	mark := after & Rehearsal
+	if after -= mark; g.current() <= after {
 		g.milli, g.sequence = after>>timeShift+1, 0
 	}
-	return g.current()
+	return g.current() | mark
 }
 
 func (g *Generator) current() int64 {

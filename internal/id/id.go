@@ -38,9 +38,9 @@ type (
 // ErrMalformed reports text that is not an id.
 var ErrMalformed = errors.New("not an id")
 
-// Parse reads the decimal form of an id.
+// Parse reads the decimal form of an id, but not of a rehearsal's.
 func Parse[T ~int64](text string) (T, error) {
-	n, err := strconv.ParseUint(text, 10, 63)
+	n, err := strconv.ParseUint(text, 10, 62)
 	if err != nil || n == 0 {
 		return 0, ErrMalformed
 	}

@@ -37,7 +37,7 @@ func TestAnIDIsAStringInJSON(t *testing.T) {
 	if string(text) != `"4611686018427387905"` {
 		t.Errorf("marshalled as %s", text)
 	}
-	for _, bad := range []string{`"0"`, `"-1"`, `"+1"`, `"9223372036854775808"`, `"x"`, `1`} {
+	for _, bad := range []string{`"0"`, `"-1"`, `"+1"`, `"9223372036854775808"`, `"4611686018427387905"`, `"x"`, `1`} {
 		var order id.Order
 		if json.Unmarshal([]byte(bad), &order) == nil {
 			t.Errorf("%s was read as id %d", bad, order)

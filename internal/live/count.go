@@ -59,10 +59,13 @@ func (m *Monitor) CountView(offer id.Offer, now time.Time) {
 // Count counts the answer to a request, and remembers a refusal for its buyer's
 // sake. now is by the shop's clock, and arrived by the machine's.
 func (m *Monitor) Count(stage Stage, offer id.Offer, buyer id.Buyer, answer error, now, arrived time.Time) {
+	if buyer.Rehearsed() != offer.Rehearsed() {
+		return
+	}
 	code := passed
 	if answer != nil {
 		code = m.codes.number(answer)
-		if buyer != 0 {
+		if buyer != 0 && !buyer.Rehearsed() {
 			m.refusals.add(buyer, offer, stage, code, now)
 		}
 	}

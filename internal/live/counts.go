@@ -122,9 +122,10 @@ func (m *Monitor) Save(ctx context.Context) error {
 	var rows []any
 	for _, value := range m.tallies.Range {
 		t := value.(*tally)
-		if c := t.read(&m.codes); !maps.Equal(c, t.saved) {
+		// A rehearsal's counts are never stored, and go with its offer.
+		if c := t.read(&m.codes); !t.sale.Rehearsed() && !maps.Equal(c, t.saved) {
 			risen[t], rows = c, append(rows, t.id, t.sale, db.JSON(c))
-		} else if m.DB.Now().Sub(t.endsAt) > keepTallyFor {
+		} else if m.DB.Now().Sub(t.endsAt) > keepTallyFor || t.sale.Rehearsed() && m.Offer(id.Offer(t.sale)) == nil {
 			m.tallies.Delete(t.sale)
 			m.tallied.Add(-1)
 		}

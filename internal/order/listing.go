@@ -62,6 +62,9 @@ func relist(ctx context.Context, tx *db.Tx, orders []Order, to Status) error {
 	}
 	removed, added := runs{}, runs{}
 	for _, o := range orders {
+		if o.ID.Rehearsed() {
+			continue
+		}
 		if len(o.Lines) == 0 {
 			return fmt.Errorf("list order %s: its lines were not read", o.ID)
 		}

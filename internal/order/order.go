@@ -73,5 +73,5 @@ func Insert(ctx context.Context, tx *db.Tx, orders []Order) error {
 	if err := tx.Insert(ctx, "order_lines (order_id, sku_id, merchant_id, title, quantity, price)", lines...); err != nil {
 		return fmt.Errorf("add order lines: %w", err)
 	}
-	return Became(Unpaid).Add(ctx, tx, db.Keys(orders, Key))
+	return announce(ctx, tx, Unpaid, db.Keys(orders, Key))
 }

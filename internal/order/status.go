@@ -87,5 +87,5 @@ func Advance(ctx context.Context, tx *db.Tx, locked []Order, to Status, why Reas
 	if err := relist(ctx, tx, moving, to); err != nil {
 		return nil, err
 	}
-	return moving, Became(to).Add(ctx, tx, ids)
+	return moving, announce(ctx, tx, to, ids)
 }

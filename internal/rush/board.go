@@ -177,6 +177,8 @@ func (b *board) reload(ctx context.Context) ([]sale.Stamp, error) {
 	for offer, s := range b.slots.All() {
 		switch v := s.view.Load(); {
 		case current[offer] != nil:
+		case v != nil && offer.Rehearsed():
+			b.slots.Invalidate(offer)
 		case v != nil && !v.Closed:
 			// It starts much later, or was closed by a change that no refresh saw.
 			missed = append(missed, sale.Stamp{Offer: offer, Version: v.Version + 1})

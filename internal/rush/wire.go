@@ -81,8 +81,8 @@ func (v verdict) ending() (checkout.Outcome, bool) {
 	if !ended {
 		return checkout.Outcome{}, false
 	}
-	if won, err := id.Parse[id.Order](text); err == nil {
-		return checkout.Outcome{Order: won, Recorded: true}, true
+	if won, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return checkout.Outcome{Order: id.Order(won), Recorded: true}, true
 	}
 	return checkout.Outcome{Refusal: sale.Loss(text), Recorded: true}, true
 }

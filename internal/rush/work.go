@@ -53,3 +53,11 @@ func (r *Rush) Backlog(ctx context.Context) (claims int, err error) {
 	}
 	return claims, nil
 }
+
+// Drop forgets an offer that was erased. Other nodes do at their next Reload.
+func (r *Rush) Drop(ctx context.Context, offer id.Offer) {
+	r.board.slots.Invalidate(offer)
+	if len(r.lanes) > 0 {
+		_ = r.lanes.of(offer).forget(ctx, offer) // A copy that stays behind expires.
+	}
+}

@@ -23,7 +23,8 @@ type Feature struct {
 // Features returns up to limit Featured offers, those that end soonest.
 func Features(ctx context.Context, q db.Querier, now time.Time, limit int) ([]Feature, error) {
 	found, err := db.All(ctx, q, func(f *Feature) []any { return []any{&f.Offer, &f.SKU} },
-		`SELECT id, sku_id FROM offers WHERE closed = 0 AND ends_at > ? AND starts_at < ? ORDER BY ends_at LIMIT ?`, now, now.Add(Horizon), limit)
+		`SELECT id, sku_id FROM offers WHERE closed = 0 AND ends_at > ? AND starts_at < ? AND id < ? ORDER BY ends_at LIMIT ?`,
+		now, now.Add(Horizon), int64(id.Rehearsal), limit)
 	if err != nil {
 		return nil, fmt.Errorf("read featured offers: %w", err)
 	}

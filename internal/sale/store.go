@@ -40,8 +40,12 @@ func AddOffer(ctx context.Context, tx *db.Tx, o *Offer) error {
 		return err
 	}
 	o.ID, o.Terms = id.Offer(tx.NewID()), s.Terms
+	return insertOffer(ctx, tx, o)
+}
+
+func insertOffer(ctx context.Context, tx *db.Tx, o *Offer) error {
 	values := append([]any{o.ID, o.Sale, o.SKU, o.Merchant, o.Title, o.Price, o.LimitPerBuyer}, o.values()...)
-	err = tx.Insert(ctx, "offers ("+fixedColumns+", "+changingColumns+", changed_at)", append(o.appendChanging(values), tx.Now())...)
+	err := tx.Insert(ctx, "offers ("+fixedColumns+", "+changingColumns+", changed_at)", append(o.appendChanging(values), tx.Now())...)
 	if err != nil {
 		return fmt.Errorf("add offer: %w", err)
 	}

@@ -106,7 +106,7 @@ func Apply(ctx context.Context, tx *db.Tx, moves []Move) error {
 		if level.Available+change.Available < 0 {
 			return ErrOutOfStock.With("sku_id", sku).With("available", level.Available)
 		}
-		if (level.Available == 0) != (level.Available+change.Available == 0) {
+		if (level.Available == 0) != (level.Available+change.Available == 0) && !sku.Rehearsed() {
 			turned = append(turned, sku)
 		}
 		rows = append(rows, level.Received+change.Received, level.Available+change.Available,

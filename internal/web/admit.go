@@ -6,6 +6,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"flashmall/internal/fault"
 	"flashmall/internal/guard"
 	"flashmall/internal/web/caller"
 )
@@ -22,6 +23,8 @@ func (s *Server) blocked(ctx *fasthttp.RequestCtx) bool {
 func (s *Server) admit(ctx *fasthttp.RequestCtx, visit *caller.Visit) (leave func(), err error) {
 	g, reads := s.shop.Guard, ctx.IsGet() || ctx.IsHead()
 	switch {
+	case visit.Buyer.Rehearsed() && !under(ctx, "/api/v1/claims/", "/api/v1/rehearsals/"):
+		return nil, fault.ErrForbidden
 	case visit.Operator || isProbe(ctx):
 		return func() {}, nil
 	case visit.Buyer != 0 && under(ctx, "/api/v1/claims/"):
@@ -43,7 +46,7 @@ func (s *Server) admit(ctx *fasthttp.RequestCtx, visit *caller.Visit) (leave fun
 	}
 	priority := guard.Browsing
 	// Outside the API, a write is a payment provider's.
-	if !reads && !under(ctx, "/api/") || visit.Buyer != 0 && under(ctx, "/api/v1/orders", "/api/v1/checkout", "/api/v1/addresses") {
+	if !reads && !under(ctx, "/api/") || visit.Buyer != 0 && under(ctx, "/api/v1/orders", "/api/v1/checkout", "/api/v1/addresses", "/api/v1/rehearsals/") {
 		priority = guard.Buying
 	}
 	return g.Load.Leave, g.Load.Enter(priority)

@@ -60,6 +60,7 @@ func Sweeps(s *shop.Shop) []Job {
 		{"send refunds", time.Second, Whole(s.Checkout.SweepRefunds)},
 		{"relay the outbox", 200 * time.Millisecond, s.Outbox.Sweep},
 		{"prune invalidations", 10 * time.Second, s.Caches.Prune},
+		{"remove rehearsals", 500 * time.Millisecond, s.SweepRehearsals},
 		{"audit for reports", time.Second, Whole(s.Live.SweepAudits)},
 		{"prune nodes' readings", time.Minute, s.Live.Prune},
 		{"prune the change log", time.Hour, s.Staff.PruneChanges},

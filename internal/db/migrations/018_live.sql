@@ -25,3 +25,12 @@ CREATE INDEX sale_audits_by_due ON sale_audits (due_at);
 -- For looking a buyer up.
 CREATE INDEX addresses_by_phone ON addresses (phone);
 CREATE INDEX payments_by_reference ON payments (reference);
+
+-- A rehearsal has its offer's id. It is removed at due_at, which its command keeps putting off.
+CREATE TABLE rehearsals (
+	id        {{key}},
+	buyers    INT NOT NULL,
+	starts_at BIGINT NOT NULL,
+	ends_at   BIGINT NOT NULL,
+	due_at    BIGINT NOT NULL
+) {{table}};

@@ -52,6 +52,7 @@ func New(s *shop.Shop, mux *http.ServeMux) *API {
 	a.hotKeyRoutes()
 	a.eventRoutes()
 	a.watchRoutes()
+	a.rehearsalRoutes()
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) {
 		problem.Of(fault.ErrNotFound.Saying("there is no such route; /openapi.json lists them")).Write(w)
 	})

@@ -49,6 +49,7 @@ func (h *hot) captcha(ctx *fasthttp.RequestCtx, offer id.Offer) (err error) {
 		return err
 	}
 	h.captchasIssued.Inc()
+	h.prompt(ctx, buyer, captcha)
 	sendJSON(ctx, http.StatusCreated, nil)
 	// The picture is streamed from the pool, or every connection would keep a buffer of its size.
 	parts := [][]byte{[]byte(`{"id":"` + captcha.ID + `",`), captcha.Members, []byte("}")}

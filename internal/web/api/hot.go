@@ -65,6 +65,8 @@ func (a *API) ServeHot(ctx *fasthttp.RequestCtx) bool {
 	}
 	action, ticket, ticketed := bytes.Cut(action, []byte("/"))
 	switch h := a.hot; {
+	case offer.Rehearsed() && !h.rehearses(ctx, action):
+		problem.Of(fault.ErrNotFound).Encode().Send(ctx)
 	case !nested && (ctx.IsGet() || ctx.IsHead()):
 		h.state(ctx, offer)
 	case !ctx.IsPost():
@@ -90,7 +92,7 @@ func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 	}
 	now := h.shop.Now()
 	h.shop.Live.CountView(offer, now)
-	if h.shop.ReadOffer(o, now) {
+	if !offer.Rehearsed() && h.shop.ReadOffer(o, now) {
 		caller.Share(ctx.Response.Header.Set)
 	}
 	text := append(make([]byte, 0, 192), `{"id":"`...)
@@ -134,6 +136,9 @@ func (h *hot) claim(ctx *fasthttp.RequestCtx, offer id.Offer, ticket []byte) (er
 func (h *hot) admit(ctx *fasthttp.RequestCtx) (id.Buyer, time.Time, error) {
 	now := h.shop.Now()
 	who := caller.Identify(h.shop, &ctx.Request.Header, now)
+	if strays(ctx, who.Buyer) {
+		return who.Buyer, now, fault.ErrForbidden
+	}
 	err := who.May(caller.Buyers)
 	if err == nil {
 		err = h.shop.Guard.Buyer(who.Buyer)

@@ -39,7 +39,7 @@ function roundUp(value) {
 }
 
 /**
- * Lines over evenly spaced points. The legend has each line's last value that is not 0, or its peak.
+ * Lines over evenly spaced points. By default, the legend has each line's last value.
  * @param {{label: string, colour: Colour, values: number[]}[]} lines
  * @param {{marks: string[], format?: (value: number) => string, legend?: (values: number[]) => string}} options marks are spread along the bottom.
  */

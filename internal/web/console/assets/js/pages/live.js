@@ -3,6 +3,7 @@ import { link, t } from "../lib/text.js";
 import { drawLookup } from "../live/lookup.js";
 import { eachSecond } from "../live/poll.js";
 import { drawPulse } from "../live/pulse.js";
+import { drawRehearsals } from "../live/rehearsals.js";
 import { drawSale } from "../live/sale.js";
 import { admin, withQuery } from "../ui/admin.js";
 import { drawSpan, when } from "../ui/format.js";
@@ -37,17 +38,20 @@ export default {
   menu: { group: "sales", order: 20, icon: "M2 12h4l3-8 6 16 3-8h4" },
   async draw({ root, me, path }) {
     // With the database down there is no list of sales, but the stores' state must still show.
-    const [{ items: sales }, first] = await Promise.all([admin("GET", "/live/sales").catch(() => ({ items: [] })), admin("GET", "/live")]);
-    const id = path[0] ?? likeliest(sales, Date.parse(first.server_time))?.id;
+    const list = (/** @type {string} */ route) => admin("GET", route).then((reply) => reply.items, () => []);
+    const [sales, rehearsals, first] = await Promise.all([list("/live/sales"), list("/rehearsals"), admin("GET", "/live")]);
+    const rehearsal = path.length === 0 ? rehearsals.at(-1)?.id : path[1];
+    const id = rehearsal ?? path[0] ?? likeliest(sales, Date.parse(first.server_time))?.id;
     const pulse = drawPulse();
-    const sale = id ? drawSale(true) : undefined;
+    const sale = id ? drawSale(!rehearsal) : undefined;
     const about = make("span", {});
     const [saleAlert, pulseAlert] = [make("p", { className: "alert", role: "alert" }), make("p", { className: "alert", role: "alert" })];
     fill(root,
       drawHeading({ title: t("live.title"), about },
         drawPicker(sales, id),
-        sale && make("a", { className: "button quiet", href: link(`/report/${id}`) }, t("report.title"))),
-      pulseAlert, saleAlert,
+        sale && !rehearsal && make("a", { className: "button quiet", href: link(`/report/${id}`) }, t("report.title")),
+        make("a", { className: "button quiet", href: link("/rehearsal") }, t("rehearsal.title"))),
+      pulseAlert, saleAlert, drawRehearsals(rehearsal),
       ...(sale?.top ?? [drawCard("", drawEmpty(t("live.no_sale")))]),
       make("div", { className: "chart-panels" }, ...(sale?.cards ?? []), ...pulse.cards),
       pulse.nodes,
@@ -58,12 +62,13 @@ export default {
       pulse.show(reply);
     }, () => say(pulseAlert, t("live.unreachable")));
     if (!sale) return;
-    eachSecond(() => withQuery(`/sales/${id}/live`, { limit: offersPerPage, cursor: sale.cursor() }), (view) => {
+    const route = () => (rehearsal ? `/rehearsals/${id}` : withQuery(`/sales/${id}/live`, { limit: offersPerPage, cursor: sale.cursor() }));
+    eachSecond(route, (view) => {
       say(saleAlert, "");
-      fill(about, view.sale.title, " · ", drawSpan(view.sale.starts_at, view.sale.ends_at));
+      if (!rehearsal) fill(about, view.sale.title, " · ", drawSpan(view.sale.starts_at, view.sale.ends_at));
       sale.show(view);
     }, ({ passing }) => {
-      say(saleAlert, t(passing ? "live.stale" : "refusal.not_found"));
+      say(saleAlert, t(passing ? "live.stale" : rehearsal ? "rehearsal.over" : "refusal.not_found"));
       return passing;
     });
   },
