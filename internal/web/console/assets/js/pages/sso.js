@@ -69,7 +69,7 @@ export default {
     const columns = [
       { label: t("sso.site"), cell: (s) => drawPair(s.name, s.id) },
       { label: t("sso.redirects"), cell: (s) => s.redirect_uris.map((url) => make("div", {}, url)) },
-      { label: t("sso.told"), cell: (s) => (s.backchannel_logout_uri ? drawBadge(t("site.yes"), "good") : drawBadge(t("site.no"), "warn")) },
+      { label: t("sso.told"), cell: (s) => (s.backchannel_logout_uri ? drawBadge(t("sso.told_yes"), "good") : drawBadge(t("sso.told_no"), "warn")) },
       {
         label: t("common.actions"),
         kind: "actions",
