@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"flashmall/internal/catalog"
@@ -76,15 +78,11 @@ func (s *Service) stage(ctx context.Context, holder int64, steps []step) error {
 		if err != nil {
 			return err
 		}
-		var codes []string
-		for code := range one.Opening {
-			codes = append(codes, code)
-		}
 		err = s.db.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
 			if err := hold(ctx, tx, false, stagingLease); err != nil {
 				return err
 			}
-			if err := catalog.Reserve(ctx, tx, codes); err != nil {
+			if err := catalog.Reserve(ctx, tx, slices.Collect(maps.Keys(one.Opening))); err != nil {
 				return err
 			}
 			return tx.Insert(ctx, "import_steps (id, content)", tx.NewID(), string(content))

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"flashmall/internal/catalog"
+	"flashmall/internal/db"
 	"flashmall/internal/fault"
 	"flashmall/internal/sheet"
 	"flashmall/internal/stock"
@@ -26,6 +27,8 @@ type skuRow struct {
 	// old is nil for a new SKU.
 	old   *catalog.SKU
 	group *group
+	// after are the options that the SKU will have.
+	after map[string]string
 }
 
 func text(r sheet.Row, column *sheet.Column) *string {
@@ -60,9 +63,10 @@ func readSKURow(t *sheet.Table, r sheet.Row) skuRow {
 	}
 	row.units, _ = r.Count(units)
 	for _, column := range optionColumns {
-		if value := r.Text(column); value != "" {
-			option := map[string]string{t.Header(column): value}
-			r.Check(column, catalog.SKUEdit{Options: &option}.Check())
+		if r.Text(column) == "" {
+			continue
+		}
+		if option := (map[string]string{t.Header(column): r.Text(column)}); r.Check(column, catalog.SKUEdit{Options: &option}.Check()) {
 			maps.Copy(option, row.options)
 			row.options = option
 		}
@@ -122,10 +126,9 @@ func unlike[T any](given *T, old T) *T {
 	return given
 }
 
-// unlikeText is unlike for text, which a sheet may give back with other spaces at its ends and other line ends.
+// unlikeText is unlike for text, which a sheet gives back plain.
 func unlikeText(given *string, old string) *string {
-	plain := func(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\r", "") }
-	if given != nil && plain(*given) == plain(old) {
+	if given != nil && *given == sheet.Plain(old) {
 		return nil
 	}
 	return given
@@ -137,6 +140,8 @@ type group struct {
 	old  catalog.Detail
 	edit catalog.ProductEdit
 	skus []catalog.SKUUpsert
+	// reoptioned are the SKUs whose options the rows set.
+	reoptioned []*skuRow
 	// added counts the new SKUs, and first is the number of the first row.
 	added, first int
 }
@@ -171,5 +176,26 @@ func (g *group) changes() catalog.ProductEdit {
 		Title: unlikeText(e.Title, old.Title), Brand: unlikeText(e.Brand, old.Brand), Category: unlikeText(e.Category, old.Category),
 		Description: unlikeText(e.Description, old.Description), Specs: unlike(e.Specs, old.Specs),
 		Pictures: unlike(e.Pictures, old.Pictures), Listed: unlike(e.Listed, old.Listed),
+	}
+}
+
+// checkOptions refuses a row that would leave two of the product's SKUs with the same options, since a buyer could choose only one.
+func (g *group) checkOptions() {
+	if len(g.reoptioned) == 0 {
+		return
+	}
+	moved := db.ByKey(g.reoptioned, func(r *skuRow) string { return r.code })
+	codes := map[string]string{}
+	for _, sku := range g.old.SKUs {
+		if moved[sku.Code] == nil {
+			codes[sheet.JoinPairs(sku.Options)] = sku.Code
+		}
+	}
+	for _, r := range g.reoptioned {
+		chosen := sheet.JoinPairs(r.after)
+		if other, taken := codes[chosen]; taken {
+			r.Refuse(options, "same_options", "are the same as those of SKU %q", other)
+		}
+		codes[chosen] = r.code
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
@@ -135,7 +134,7 @@ func (p *productPlan) join(g *group, r *skuRow) {
 	g.join(r)
 }
 
-func (g *group) title() string { return strings.TrimSpace(*cmp.Or(g.edit.Title, &g.old.Title)) }
+func (g *group) title() string { return sheet.Plain(*cmp.Or(g.edit.Title, &g.old.Title)) }
 
 // matchTitles gives each new SKU to the product with its title: one in the file, or else one of the merchant's, or else a new one.
 func (p *productPlan) matchTitles(ctx context.Context) error {
@@ -178,7 +177,7 @@ func (p *productPlan) findTitles(ctx context.Context, stored map[string][]id.Pro
 		return nil
 	}
 	err := catalog.EachTitle(ctx, p.db, cmp.Or(p.merchant, catalog.House), func(product id.Product, name string) {
-		name = strings.TrimSpace(name)
+		name = sheet.Plain(name)
 		if others, wanted := stored[name]; wanted && p.known[product] == nil {
 			stored[name] = append(others, product)
 		}
@@ -214,6 +213,9 @@ func (p *productPlan) revise(ctx context.Context) error {
 		if changed {
 			g.skus = append(g.skus, upsert)
 		}
+		if upsert.Options != nil {
+			r.after, g.reoptioned = *upsert.Options, append(g.reoptioned, r)
+		}
 		if r.old == nil {
 			g.added++
 			r.Check(title, catalog.CheckSKUCount(len(g.old.SKUs)+g.added))
@@ -222,6 +224,9 @@ func (p *productPlan) revise(ctx context.Context) error {
 			shown.Action = Keep
 		}
 		p.result.count(shown.Action, shown)
+	}
+	for _, g := range p.groups {
+		g.checkOptions()
 	}
 	return nil
 }

@@ -94,14 +94,7 @@ func (c *Catalog) EditSKU(ctx context.Context, sku id.SKU, edit SKUEdit) error {
 }
 
 func (c *Catalog) editProduct(ctx context.Context, tx *db.Tx, d *Detail, edit ProductEdit) error {
-	replace(&d.Title, edit.Title)
-	replace(&d.Brand, edit.Brand)
-	replace(&d.Category, edit.Category)
-	replace(&d.Merchant, edit.Merchant)
-	replace(&d.Description, edit.Description)
-	replace(&d.Specs, edit.Specs)
-	replace(&d.Pictures, edit.Pictures)
-	replace(&d.Listed, edit.Listed)
+	*d = edit.onto(*d)
 	columns, values, err := c.productRow(ctx, tx, d, edit.Brand, edit.Category)
 	if err != nil {
 		return err
@@ -114,11 +107,7 @@ func (c *Catalog) editProduct(ctx context.Context, tx *db.Tx, d *Detail, edit Pr
 
 // edit needs the lock of the SKU's product.
 func (s *SKU) edit(ctx context.Context, tx *db.Tx, edit SKUEdit) error {
-	replace(&s.Code, edit.Code)
-	replace(&s.Price, edit.Price)
-	replace(&s.Options, edit.Options)
-	replace(&s.Picture, edit.Picture)
-	replace(&s.Listed, edit.Listed)
+	*s = edit.onto(*s)
 	if err := s.check(); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (c *Catalog) Reoffered(ctx context.Context, tx *db.Tx, skus []id.SKU) error
 
 // Coded returns the SKU of each of the codes that has one.
 func Coded(ctx context.Context, q db.Querier, codes []string) (map[string]id.SKU, error) {
-	found, err := db.All(ctx, q, (*SKU).fields, selectSKUs+`WHERE s.code IN (?)`, db.In(codes))
+	found, err := SKUsCoded(ctx, q, codes)
 	ids := make(map[string]id.SKU, len(found))
 	for _, sku := range found {
 		ids[sku.Code] = sku.ID

@@ -108,5 +108,5 @@ func SKUIDsAfter(ctx context.Context, q db.Querier, after id.SKU, limit int) ([]
 
 // CountSKUs counts every SKU, listed or not.
 func CountSKUs(ctx context.Context, q db.Querier) (int, error) {
-	return db.Value[int](ctx, q, `SELECT COUNT(*) FROM skus`)
+	return db.Value[int](ctx, q, `SELECT COUNT(*) FROM skus WHERE product_id <> ?`, reserved)
 }

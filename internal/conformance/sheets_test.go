@@ -98,6 +98,7 @@ func TestOneBadRowRefusesTheWholeSheet(t *testing.T) {
 			"lamp,B1,1,1,\n,C1,1,1,\nfan,D1,free,1,\nfan,D2,0,-1,\nflask,A2,1,1,Other\n保温杯,E1,1,1,\nfan,,1,1,\n"+strings.Repeat("长", 201)+",F1,1,1,\n"),
 			"5 repeated, 6 needed, 7 not_amount, 8 price_range, 8 not_count, 9 differs, 10 two_products, 11 empty, 12 invalid")
 		mustRefuseRows(t, importProducts(m, "title,code,price,on hand\nfan,D1,1,5\n"), "2 needed")
+		mustRefuseRows(t, importProducts(m, "title,code,price,stock,color\nflask,A1,1,5,red\nflask,A2,1,5,red\n"), "3 same_options")
 		var crowded strings.Builder
 		for i := range 500 {
 			fmt.Fprintf(&crowded, "flask,X%d,1,1\n", i)

@@ -58,7 +58,7 @@ func (t *Table) findDecimalMark() {
 // scaled reads a cell as a whole number of 10^-decimals. It reports false for a cell that is empty or refused.
 func (r Row) scaled(column *Column, decimals int, kind, wanted string) (int64, bool) {
 	cell := r.Text(column)
-	if cell == "" {
+	if cell == "" || r.Rounded(column) {
 		return 0, false
 	}
 	text := undress(cell)
@@ -108,11 +108,11 @@ func (r Row) Count(column *Column) (int, bool) {
 	return int(count), given
 }
 
-// Rounded refuses a long code that a spreadsheet has turned into a number such as 6.9E+12, and reports whether it did.
+// Rounded refuses a cell that a spreadsheet has shortened to a form such as 6.9E+12, and reports whether it did.
 func (r Row) Rounded(column *Column) bool {
 	text := r.Text(column)
 	if scientific.MatchString(text) {
-		r.Refuse(column, "rounded", "is %s: a spreadsheet has rounded it; format the column as text, and enter it again", text)
+		r.Refuse(column, "rounded", "is %s: a spreadsheet may have rounded it; format the column as text, and enter it again", text)
 		return true
 	}
 	return false

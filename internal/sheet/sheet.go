@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"flashmall/internal/fault"
 )
 
@@ -115,6 +117,11 @@ func clean(cell string) string {
 	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
 }
 
+// Plain is text as a cell gives it back. Titles that look the same must be the same, however they were typed or pasted.
+func Plain(text string) string {
+	return norm.NFC.String(strings.ReplaceAll(strings.ReplaceAll(clean(text), "\u00a0", " "), "\r\n", "\n"))
+}
+
 // Has reports whether the header names a column.
 func (t *Table) Has(column *Column) bool {
 	_, found := t.places[column]
@@ -165,7 +172,7 @@ func (r Row) Exact(column *Column) string {
 
 // Text is a cell's text.
 func (r Row) Text(column *Column) string {
-	text := clean(r.Exact(column))
+	text := Plain(r.Exact(column))
 	if slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", uncomputed}, text) {
 		r.Refuse(column, "formula", "is a formula with no result; open the file in a spreadsheet, mend the formula and save it")
 		return ""

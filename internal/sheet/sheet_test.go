@@ -80,6 +80,8 @@ func TestACSVFileIsReadAsItsAuthorMeantItOrRefusedWithTheCause(t *testing.T) {
 		"dressed": {"三月新品,,,\n\n,,,\n *Title ,CODE,价格（元）,Stock,备注\n 保温杯 ,'007,\"¥1,299.00\",\"1,000\",x\n,,,\n" +
 			"保温杯,\"=\"\"6901234567892\"\"\",１９.９元,5.0\n合计,,1318.9,1005\n", want},
 		"float noise":        {header + "a,b,19.900000000000002,3.0000000000000004\na,c,0.29999999999999999,1", "a b 1990 3|a c 30 1"},
+		"pasted":             {header + "Cafe\u0301\u00a0mug,b,1,1", "Café mug b 100 1"},
+		"exponent":           {header + "a,b,1.3E+03,1", "2 rounded"},
 		"inches":             {header + `27" monitor,b,1,1`, `27" monitor b 100 1`},
 		"accents":            {header + "Café Żółć Привет,b,1,1", "Café Żółć Привет b 100 1"},
 		"rare GBK":           {in(gbk, "名称,编码\n囍,b"), "囍 b 0 0"},

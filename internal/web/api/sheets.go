@@ -38,15 +38,11 @@ func (a *API) sheetRoutes() {
 	download(orders, "GET /shipments/template", "Download a sheet to fill with tracking numbers", "tracking-template", templateOf(bulk.ParcelTemplate))
 	download(products, "GET /products/export", "Export products, one row for each SKU", "products",
 		func(ctx context.Context, in *productExport) (bulk.Export, error) {
-			filter := in.filter(ctx)
-			filter.Merchant = cmp.Or(scopeOf(ctx), filter.Merchant)
-			return a.shop.Bulk.ExportProducts(ctx, filter, in.layout())
+			return a.shop.Bulk.ExportProducts(ctx, in.filter(ctx), in.layout())
 		})
 	download(orders, "GET /orders/export", "Export orders with their addresses, one row for each line", "orders",
 		func(ctx context.Context, in *orderExport) (bulk.Export, error) {
-			filter := in.filter(ctx)
-			filter.Merchant = cmp.Or(scopeOf(ctx), filter.Merchant)
-			return a.shop.Bulk.ExportOrders(ctx, filter, in.layout())
+			return a.shop.Bulk.ExportOrders(ctx, in.filter(ctx), in.layout())
 		})
 }
 

@@ -41,4 +41,7 @@ func TestAnOperatorImportsProductsAndShipsOrdersFromSheets(t *testing.T) {
 	b.Click("[name=import]")
 	b.See("#outcome h2", "已导入")
 	m.Order(order).MustHave(malltest.JSON{"status": "shipped"})
+
+	b.Open("/console/orders?status=shipped")
+	b.Until(`((a) => a?.dispatchEvent(new Event("contextmenu")) && a.href.includes("status=shipped"))(document.querySelector(".heading [data-format=xlsx]"))`)
 }

@@ -120,13 +120,13 @@ export function drawImporter({ base, help, merchant, facts, columns }) {
       drawFacts(...facts(result).map(([label, number]) => /** @type {[string, Child]} */ ([label, count(number)]))),
       result.ignored_columns.length > 0 && make("p", {}, drawBadge(t("sheets.ignored"), "warn"), " ", result.ignored_columns.join(", ")),
       result.skipped_rows && make("p", { className: "alert" }, t("sheets.skipped", { Rows: result.skipped_rows.join(", ") })),
+      preview && rows > result.unchanged && drawActions(drawButton(t("sheets.import"), () => send(false), { kind: "main", name: "import" })),
       preview && rows > 0 && drawTable([
         { label: t("sheets.row"), cell: (r) => String(r.row) },
         { label: t("sheets.action"), cell: (/** @type {{action: keyof tones}} */ r) => drawBadge(t(`sheets.${r.action}`), tones[r.action]) },
         ...columns,
       ], result.sample),
-      preview && rows > result.sample.length && make("p", { className: "muted" }, t("sheets.first", { Count: result.sample.length })),
-      preview && rows > result.unchanged && drawActions(drawButton(t("sheets.import"), () => send(false), { kind: "main", name: "import" })));
+      preview && rows > result.sample.length && make("p", { className: "muted" }, t("sheets.first", { Count: result.sample.length })));
   }
 
   chooser.addEventListener("change", () => {

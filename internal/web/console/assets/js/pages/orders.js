@@ -3,6 +3,7 @@ import { drawGoods, merchantFilter } from "../goods.js";
 import { fill } from "../lib/dom.js";
 import { t } from "../lib/text.js";
 import { drawOrder, drawStatus, statusTones } from "../order-detail.js";
+import { drawDownloads } from "../sheets.js";
 import { toast } from "../ui/dialog.js";
 import { choicesOf, selectField, textField, timeField } from "../ui/fields.js";
 import { drawTime, money } from "../ui/format.js";
@@ -57,6 +58,6 @@ export default {
       columns,
       empty: t("orders.none"),
     });
-    fill(visit.root, drawHeading({ title: t("orders.title"), about: t("orders.about") }), list.element);
+    fill(visit.root, drawHeading({ title: t("orders.title"), about: t("orders.about") }, ...drawDownloads("/orders/export", list.query)), list.element);
   },
 };

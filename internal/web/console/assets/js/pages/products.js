@@ -2,6 +2,7 @@ import { coverOf, categoryChoices, drawGoods, findBrands, lowStockFilter, mercha
 import { fill, make } from "../lib/dom.js";
 import { link, t } from "../lib/text.js";
 import { drawEditor } from "../product-editor.js";
+import { drawDownloads } from "../sheets.js";
 import { admin } from "../ui/admin.js";
 import { toast } from "../ui/dialog.js";
 import { selectField, textField } from "../ui/fields.js";
@@ -78,6 +79,6 @@ export default {
       empty: t("products.none"),
     });
     const add = make("a", { className: "button", href: link("/products/new") }, t("products.add"));
-    fill(root, drawHeading({ title: t("products.title"), about: t("products.about") }, add), list.element);
+    fill(root, drawHeading({ title: t("products.title"), about: t("products.about") }, ...drawDownloads("/products/export", list.query), add), list.element);
   },
 };
