@@ -79,6 +79,8 @@ func scenarios() []rig.Scenario {
 		{Name: "cluster-notifications", Run: notifications("Cluster", (*rig.B).Cluster)},
 		{Name: "embedded-order-lists", Run: embeddedLists},
 		{Name: "cluster-order-lists", Run: clusterLists},
+		{Name: "import-products", Run: importProducts},
+		{Name: "export-orders", Run: exportOrders},
 		{Name: "product-lists", Run: productLists},
 	}
 }
