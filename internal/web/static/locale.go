@@ -26,6 +26,8 @@ type Locale struct {
 
 	localizer *i18n.Localizer
 	messages  map[string]string
+	// repeated are the messages that more than one file defines.
+	repeated []string
 }
 
 // Locales are Chinese, and then English.
@@ -51,6 +53,9 @@ func LoadLocales(layers ...Sources) (Locales, error) {
 					return nil, fmt.Errorf("read %s: %w", name, err)
 				}
 				for _, message := range file.Messages {
+					if l.messages[message.ID] != "" {
+						l.repeated = append(l.repeated, message.ID)
+					}
 					l.messages[message.ID] = message.Other
 				}
 			}
@@ -105,7 +110,7 @@ func (ls Locales) Preferred(choice, accepted []byte) *Locale {
 	return ls[1]
 }
 
-// Gaps describes each message that a language lacks or has with other
+// Gaps describes each message that a language lacks, has twice or has with other
 // placeholders, and each that the code uses and no language has.
 func (ls Locales) Gaps(code ...Sources) []string {
 	var gaps []string
@@ -113,6 +118,9 @@ func (ls Locales) Gaps(code ...Sources) []string {
 		return slices.Sorted(slices.Values(regexp.MustCompile(`\{\{.*?\}\}`).FindAllString(text, -1)))
 	}
 	for _, l := range ls {
+		for _, name := range l.repeated {
+			gaps = append(gaps, fmt.Sprintf("%s is defined twice in %s", name, l.Code))
+		}
 		for _, name := range slices.Sorted(maps.Keys(l.messages)) {
 			if text, other := l.messages[name], l.Other.messages[name]; other == "" || !slices.Equal(placeholders(text), placeholders(other)) {
 				gaps = append(gaps, fmt.Sprintf("%s is %q in %s, but %q in %s", name, text, l.Code, other, l.Other.Code))

@@ -53,6 +53,7 @@ function drawFrame(me, current) {
     return links.length > 0 && make("section", {}, make("h2", {}, t(`menu.${group}`)), ...links);
   };
   fill(part("#menu"), ...menuGroups.map(drawGroup));
+  document.querySelector("#menu [aria-current]")?.scrollIntoView({ block: "nearest" });
   fill(part("#me"), make("a", { href: link("/account") }, make("span", {}, me.display_name || me.name), drawBadge(me.merchant_name || t(`role.${me.role}`))));
 }
 

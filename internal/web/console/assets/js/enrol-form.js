@@ -35,9 +35,11 @@ const rowOf = (sku, { price, quota, limit = 1 }) => ({
 function parseRows(text) {
   const whole = (/** @type {string} */ cell) => (/^\d+$/.test(cell) ? Number(cell) : undefined);
   return text.split("\n").filter((line) => line.trim()).map((line) => {
-    const cells = line.split(line.includes("\t") ? "\t" : /[,，]/).map((cell) => cell.trim());
-    // More cells mean that a comma stood inside one of them.
-    const [code, price = "", quota = "", limit = ""] = cells.length > 4 || /\d,\d{3}\.\d/.test(line.includes("\t") ? "" : line) ? [cells[0]] : cells;
+    // A bare comma parts cells only where nothing clearer does, for it may stand inside 1,299.
+    const separator = [/\t/, /,\s|，/].find((clearer) => clearer.test(line.trim()));
+    const cells = line.split(separator ?? ",").map((cell) => cell.trim());
+    const doubtful = cells.slice(4).some(Boolean) || (!separator && /\d,\d{3}\.\d/.test(line.slice(cells[0].length)));
+    const [code, price = "", quota = "", limit = ""] = doubtful ? [cells[0]] : cells;
     return rowOf({ code }, { price: toFen(price), quota: whole(quota), limit: limit ? (whole(limit) ?? 0) : 1 });
   });
 }

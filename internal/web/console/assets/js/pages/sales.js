@@ -12,6 +12,7 @@ import { readMerchants } from "../ui/merchants.js";
 import { drawBadge, drawButton, drawCard, drawFacts, drawHeading, drawLink, drawPair, drawTabs } from "../ui/parts.js";
 import { enrol } from "../enrol-form.js";
 import { decide, drawEnrolments } from "../enrolment-list.js";
+import { drawInvites, drawLines } from "../fairness.js";
 import { editSale } from "../sale-form.js";
 
 /** @typedef {import("../sale-form.js").Sale} Sale */
@@ -86,8 +87,14 @@ async function drawSale({ root, me, path: [id, tab] }) {
   const [sale, merchants] = await Promise.all([adminRead(here), readMerchants()]);
   const operator = me.role === "operator";
   const phase = phaseOf(sale);
-  tab ??= sale.pending === 0 && sale.offers > 0 ? "offers" : "enrolments";
-  const list = await (tab === "offers" ? drawOffers(sale, merchants) : drawEnrolments(me, merchants, sale.id));
+  const tabs = [
+    { name: "enrolments", label: t("enrolments.title"), draw: () => drawEnrolments(me, merchants, sale.id) },
+    { name: "offers", label: t("sales.offers"), draw: () => drawOffers(sale, merchants) },
+    operator && { name: "lines", label: t(`fairness.tab_${sale.mode}`), draw: () => drawLines(sale) },
+    operator && sale.invited_only && { name: "invites", label: t("fairness.invites"), draw: () => drawInvites(sale) },
+  ].filter((each) => each !== false);
+  const current = tabs.find(({ name }) => name === tab) ?? tabs[sale.pending === 0 && sale.offers > 0 ? 1 : 0];
+  const list = await current.draw();
 
   async function add() {
     const added = await enrol(sale);
@@ -118,7 +125,7 @@ async function drawSale({ root, me, path: [id, tab] }) {
       [t("sales.audience"), sale.invited_only && t("sales.invited_only")],
       [t("sales.source"), sale.public_value_source],
     )),
-    drawTabs(`${here}/${tab}`, [`${here}/enrolments`, t("enrolments.title")], [`${here}/offers`, t("sales.offers")]),
+    drawTabs(`${here}/${current.name}`, ...tabs.map(({ name, label }) => /** @type {[string, string]} */ ([`${here}/${name}`, label]))),
     list.element);
 }
 
