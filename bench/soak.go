@@ -41,7 +41,7 @@ func soakShop(ctx context.Context, b *rig.B, shop *rig.Shop, prefix string) []ri
 	var events, visits atomic.Int64
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { events.Add(1) }))
 	defer receiver.Close()
-	shop.Admin("POST /webhooks", malltest.JSON{"url": receiver.URL}).Must(http.StatusCreated)
+	shop.Admin("POST /receivers", malltest.JSON{"url": receiver.URL}).Must(http.StatusCreated)
 
 	var traffic sync.WaitGroup
 	for _, visit := range soakTraffic(shop) {

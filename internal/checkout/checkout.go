@@ -34,7 +34,7 @@ type Service struct {
 	Providers payment.Providers
 	Log       *slog.Logger
 	// OffersChanged hears of each commit that changed offers, before its caller does.
-	OffersChanged func(context.Context, []sale.Offer)
+	OffersChanged func([]sale.Offer)
 
 	receipts *batcher.Batcher[payment.Payment, payment.Refund]
 }
@@ -53,7 +53,7 @@ func (s *Service) write(ctx context.Context, change func(context.Context, *books
 		return b.save(ctx)
 	})
 	if len(changed) > 0 {
-		s.OffersChanged(ctx, changed)
+		s.OffersChanged(changed)
 	}
 	return changed, err
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 )
 
 // maxPrepared bounds a connection's statement cache.
@@ -13,8 +12,8 @@ const maxPrepared = 1024
 
 // conn is one connection, used by one goroutine at a time.
 type conn struct {
-	raw      *sql.Conn
-	dialect  *dialect
+	raw *sql.Conn
+	*dialect
 	prepared map[string]*sql.Stmt
 }
 
@@ -80,9 +79,6 @@ func (c *conn) each(ctx context.Context, visit func(Row) error, query string, ar
 	}
 	return err
 }
-
-// UseIndex implements Querier.
-func (c *conn) UseIndex(name string) string { return fmt.Sprintf(c.dialect.useIndex, name) }
 
 // rollback ends the open transaction, if there still is one.
 func (c *conn) rollback(ctx context.Context) {

@@ -43,11 +43,11 @@ type Options struct {
 
 // DB is a migrated database. It is safe for concurrent use.
 type DB struct {
-	engine  engine
-	dialect *dialect
-	now     func() time.Time
-	ids     id.Generator
-	lease   lease
+	engine engine
+	*dialect
+	now   func() time.Time
+	ids   id.Generator
+	lease lease
 }
 
 // engine is how one kind of database hands out connections and commits.
@@ -156,8 +156,5 @@ func (d *DB) each(ctx context.Context, visit func(Row) error, query string, args
 	defer cancel()
 	return d.engine.read(ctx, func(c *conn) error { return c.each(ctx, visit, query, args) })
 }
-
-// UseIndex follows a table's name, to keep the planner on the named index.
-func (d *DB) UseIndex(name string) string { return fmt.Sprintf(d.dialect.useIndex, name) }
 
 func unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable, cause) }

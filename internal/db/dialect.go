@@ -1,6 +1,7 @@
 package db
 
 import (
+	"fmt"
 	"text/template"
 
 	"github.com/pressly/goose/v3"
@@ -24,5 +25,8 @@ type dialect struct {
 	// classify marks a driver's error as ErrDuplicate, errRetry, errExists or ErrUnavailable.
 	classify func(error) error
 }
+
+// UseIndex implements Querier.
+func (d *dialect) UseIndex(name string) string { return fmt.Sprintf(d.useIndex, name) }
 
 func constant(text string) func() string { return func() string { return text } }

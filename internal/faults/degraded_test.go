@@ -32,7 +32,7 @@ func TestWithRedisDownRecordedLossesDoNotLetTheCrowdBackIn(t *testing.T) {
 	order := m.MustWin(winner, offer)
 	s.redis.Kill()
 	screened := func() bool {
-		return m.Shop.Rush.Screen(t.Context(), idOf[id.Offer](t, offer.ID), idOf[id.Buyer](t, late.ID), 1, m.Now()) != nil
+		return m.Shop.Rush.Screen(idOf[id.Offer](t, offer.ID), idOf[id.Buyer](t, late.ID), 1, m.Now()) != nil
 	}
 	testbed.Eventually(t, "memory refuses strangers", screened)
 

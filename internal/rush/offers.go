@@ -20,7 +20,7 @@ const (
 
 // Offer returns this node's copy of an offer, which the caller must not change.
 // It is at most a refresh behind SQL.
-func (r *Rush) Offer(_ context.Context, offer id.Offer) (*sale.Offer, error) {
+func (r *Rush) Offer(offer id.Offer) (*sale.Offer, error) {
 	s, err := r.board.find(offer)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func (r *Rush) Offer(_ context.Context, offer id.Offer) (*sale.Offer, error) {
 
 // Changed takes in offers that this node has just committed. Redis gets them
 // with the next claim or the next Refresh, whichever comes first.
-func (r *Rush) Changed(_ context.Context, offers []sale.Offer) { r.board.show(offers) }
+func (r *Rush) Changed(offers []sale.Offer) { r.board.show(offers) }
 
 // Refresh takes in what any node has changed, and passes it on to Redis. Call it a few times a second.
 func (r *Rush) Refresh(ctx context.Context) error {

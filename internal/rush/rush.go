@@ -149,26 +149,46 @@ func (r *Rush) Claim(ctx context.Context, request Request) (Result, error) {
 		return Result{}, err
 	}
 
-	claim := checkout.Claim{
-		Identity:   order.Identity{Offer: request.Offer, Buyer: request.Buyer, Key: claimKey(request.Key)},
-		Quantity:   request.Quantity,
-		AcceptedAt: request.At,
-	}
+	claim := request.claim()
 	var outcome checkout.Outcome
 	if len(r.lanes) == 0 || r.Vet(offer, request) != nil {
 		outcome, err = r.queue.submit(claim)
 	} else {
 		outcome, err = r.reserve(ctx, offer, claim, len(request.Key) > 0)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return Result{}, err
+	}
+	return r.answer(claim.Identity, outcome)
+}
+
+// Recall answers a request as Claim would, but takes nothing: it returns the
+// claim that the same key won before, or the refusal. With neither, the request
+// could win, and the result is zero. It reads SQL.
+func (r *Rush) Recall(ctx context.Context, request Request) (Result, error) {
+	claim := request.claim()
+	outcome, err := checkout.Foresee(ctx, r.db, claim)
+	if err != nil || !decided(outcome) {
+		return Result{}, err
+	}
+	return r.answer(claim.Identity, outcome)
+}
+
+func (request Request) claim() checkout.Claim {
+	return checkout.Claim{
+		Identity: order.Identity{Offer: request.Offer, Buyer: request.Buyer, Key: claimKey(request.Key)},
+		Quantity: request.Quantity, AcceptedAt: request.At,
+	}
+}
+
+func (r *Rush) answer(identity order.Identity, outcome checkout.Outcome) (Result, error) {
+	switch {
 	case outcome.Refusal != nil && outcome.Recorded:
-		return Result{}, outcome.Refusal.With("id", r.claimID(claim.Identity))
+		return Result{}, outcome.Refusal.With("id", r.claimID(identity))
 	case outcome.Refusal != nil:
 		return Result{}, outcome.Refusal
 	}
-	return r.result(claim.Identity, outcome), nil
+	return r.result(identity, outcome), nil
 }
 
 // claimKey shortens an idempotency key. Two keys can collide only within one

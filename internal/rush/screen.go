@@ -11,7 +11,7 @@ import (
 // Screen returns the refusal that a claim would meet, when memory alone can
 // tell. It returns nil for a claim that may win, and for a buyer who may have
 // claimed before: a winner's retry must find its order, even after the sell-out.
-func (r *Rush) Screen(_ context.Context, offer id.Offer, buyer id.Buyer, quantity int, at time.Time) error {
+func (r *Rush) Screen(offer id.Offer, buyer id.Buyer, quantity int, at time.Time) error {
 	_, err := r.screen(offer, buyer, quantity, at)
 	return err
 }

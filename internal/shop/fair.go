@@ -40,7 +40,7 @@ func (s *Shop) Enter(ctx context.Context, request rush.Request, solution string)
 
 // passGuard refuses from memory what it can, and only then spends the buyer's captcha.
 func (s *Shop) passGuard(ctx context.Context, request rush.Request, solution string, refusal func(*sale.Offer, time.Time) *fault.Error) error {
-	offer, err := s.Rush.Offer(ctx, request.Offer)
+	offer, err := s.Rush.Offer(request.Offer)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func newRecords() records {
 
 // DrawRecord returns an offer's draw.Record as JSON, which the caller must not change.
 func (s *Shop) DrawRecord(ctx context.Context, offerID id.Offer, lists bool) ([]byte, error) {
-	offer, err := s.Rush.Offer(ctx, offerID)
+	offer, err := s.Rush.Offer(offerID)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 // Captcha puts a puzzle to a buyer who has a chance of a ticket or an entry, or with
 // toJoin of a place in line. spokenIn is as for guard.Captchas.Issue.
 func (s *Shop) Captcha(ctx context.Context, offerID id.Offer, buyer id.Buyer, toJoin bool, spokenIn string, now time.Time) (guard.Captcha, error) {
-	offer, err := s.Rush.Offer(ctx, offerID)
+	offer, err := s.Rush.Offer(offerID)
 	if err != nil {
 		return guard.Captcha{}, err
 	}
@@ -53,7 +53,7 @@ func (s *Shop) Ticket(ctx context.Context, offerID id.Offer, buyer id.Buyer, sol
 
 // openTo returns the offer, or the refusal that the buyer's claim of one unit would meet.
 func (s *Shop) openTo(ctx context.Context, offerID id.Offer, buyer id.Buyer, now time.Time) (*sale.Offer, error) {
-	offer, err := s.Rush.Offer(ctx, offerID)
+	offer, err := s.Rush.Offer(offerID)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (s *Shop) openTo(ctx context.Context, offerID id.Offer, buyer id.Buyer, now
 
 // recall is Rush.Recall, with SQL asked only about those who have claimed before.
 func (s *Shop) recall(ctx context.Context, offer *sale.Offer, request rush.Request) (rush.Result, error) {
-	if err := s.Rush.Screen(ctx, offer.ID, request.Buyer, request.Quantity, request.At); err != nil {
+	if err := s.Rush.Screen(offer.ID, request.Buyer, request.Quantity, request.At); err != nil {
 		return rush.Result{}, err
 	}
 	claimed, sure := s.Guard.Tickets.HasClaimed(ctx, offer, request.Buyer, request.At)
@@ -88,7 +88,7 @@ func (s *Shop) recall(ctx context.Context, offer *sale.Offer, request rush.Reque
 // Claim takes a claim, which needs a ticket unless its sale has no guard. An
 // expired ticket wins nothing, but still finds the order that it won.
 func (s *Shop) Claim(ctx context.Context, request rush.Request, ticket []byte) (rush.Result, error) {
-	offer, err := s.Rush.Offer(ctx, request.Offer)
+	offer, err := s.Rush.Offer(request.Offer)
 	if err != nil {
 		return rush.Result{}, err
 	}

@@ -85,7 +85,7 @@ func (a *API) ServeHot(ctx *fasthttp.RequestCtx) bool {
 
 func (h *hot) state(ctx *fasthttp.RequestCtx, offer id.Offer) {
 	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
-	o, err := h.shop.Rush.Offer(context.Background(), offer)
+	o, err := h.shop.Rush.Offer(offer)
 	if err != nil {
 		problem.From(ctx, h.shop.Log, err).Encode().Send(ctx)
 		return

@@ -46,7 +46,7 @@ type offerIDs struct {
 func (a *API) offerStates(ctx context.Context, in *offerIDs) (List[offerState], error) {
 	now, states := a.shop.Now(), make([]offerState, 0, len(in.IDs))
 	for _, text := range in.IDs {
-		o, err := a.shop.Rush.Offer(ctx, optionalID[id.Offer](text))
+		o, err := a.shop.Rush.Offer(optionalID[id.Offer](text))
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
 		}
