@@ -95,10 +95,11 @@ func orderLists(b *rig.B, shop *rig.Shop, store string) {
 	timeLists(b, shop, name+"filters of orders", staff)
 	timeLists(b, shop, name+"filters of orders as a merchant", merchants)
 
+	moves := rig.Size(b, fullPage, 4)
 	others := []listing{
 		{operator, "/buyers", fullPage}, {operator, "/buyers?q=A", fullPage}, {operator, "/buyers?q=nobody", 0},
 		{operator, "/buyers?q=" + s.Buyer.ID, 1}, {operator, "/buyers?q=13800000000", fullPage}, {operator, "/buyers?blocked=true", 0},
-		{operator, "/buyers/" + s.Buyer.ID + "/points", 1}, {large, "/skus/" + s.Served.SKU + "/ledger", fullPage},
+		{operator, "/buyers/" + s.Buyer.ID + "/points", 1}, {large, fmt.Sprintf("/skus/%s/ledger?limit=%d", s.Served.SKU, moves), moves},
 		{operator, "/coupons?state=open", 0}, {large, "/products", fullPage}, {small, "/products?max_available=0", 1},
 	}
 	for status, rows := range map[string]int{"": fullPage, "requested": fullPage, "approved": fullPage, "rejected": 0, "withdrawn": 0} {

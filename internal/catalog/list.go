@@ -20,6 +20,8 @@ type Filter struct {
 	// Brand and Category are names. A category takes in those under it.
 	Brand, Category string
 	Listed          *bool
+	// SKUs, unless nil, matches the products that have one of them listed.
+	SKUs []id.SKU
 }
 
 // SKUCondition is SQL, with its arguments, about the SKU whose id is in a column.
@@ -52,6 +54,7 @@ func (c *Catalog) where(ctx context.Context, f Filter) (where db.Where, err erro
 	}
 	where.AndIf(f.Merchant != 0, `merchant_id = ?`, f.Merchant)
 	where.AndIf(f.Brand != "", `brand_id = (SELECT id FROM brands WHERE name = ?)`, f.Brand)
+	where.AndIf(f.SKUs != nil, `id IN (SELECT product_id FROM skus WHERE id IN (?) AND listed = 1)`, db.In(f.SKUs))
 	if f.Listed != nil {
 		where.And(`listed = ?`, *f.Listed)
 	}

@@ -162,7 +162,17 @@ type ProductFilter struct {
 func (s *Service) Products(ctx context.Context, filter ProductFilter, page db.Page) (db.List[StockedProduct], error) {
 	var low []catalog.SKUCondition
 	if filter.MaxAvailable != nil {
-		low = append(low, stock.AtMost(*filter.MaxAvailable))
+		// A few SKUs are quickest named outright. When there are many, the newest products soon fill a page.
+		const few = 2048
+		skus, err := stock.Low(ctx, s.DB, *filter.MaxAvailable, few)
+		switch {
+		case err != nil:
+			return db.List[StockedProduct]{}, err
+		case len(skus) < few:
+			filter.SKUs = skus
+		default:
+			low = append(low, stock.AtMost(*filter.MaxAvailable))
+		}
 	}
 	products, err := s.Catalog.ListProducts(ctx, filter.Filter, page, low...)
 	if err != nil {

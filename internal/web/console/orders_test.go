@@ -3,6 +3,7 @@ package console_test
 import (
 	"testing"
 
+	"flashmall/internal/alipaytest"
 	"flashmall/internal/browsertest"
 	"flashmall/internal/malltest"
 )
@@ -76,4 +77,23 @@ func TestAMixedOrderIsShippedByItsMerchantAndRefundedBySupport(t *testing.T) {
 	inBothLanguages(b, "buyers", "/console/buyers?blocked=true&q=13800000000", "td")
 	b.Click("[name=block]")
 	b.See(".empty", "")
+}
+
+func TestAnOperatorSendsStrayMoneyBack(t *testing.T) {
+	gateway := alipaytest.Start(t, alipaytest.PublicKeys)
+	m := malltest.Embedded(t, gateway.ShopFlags("https://shop.example")...)
+	gateway.SetClock(m.Now)
+	stray := gateway.Elsewhere("old_shop_7", 12900).Pay()
+	m.MustAcknowledge(stray.Notification())
+	b := browsertest.StartConsole(m.Client, m.Member("operator", ""), "zh-CN")
+	inBothLanguages(b, "payments", "/console/payments", "td")
+	b.See("td", "¥129.00")
+	b.Click("[name=refund]")
+	b.Submit(".sheet", "note", "另一个系统的收款")
+	b.See(".empty", "没有需要人工处理的支付")
+	b.Click(".tabs [href$=resolved]")
+	b.See("td", "另一个系统的收款")
+	if stray.Refunded() != 12900 {
+		t.Errorf("%d fen went back", stray.Refunded())
+	}
 }

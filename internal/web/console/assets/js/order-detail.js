@@ -67,8 +67,8 @@ function drawLines(order, merchants) {
       drawFact(t("orders.coupon"), taken(order.discount)),
       drawFact(t("buyers.points"), taken(order.points)),
       drawFact(t("orders.shipping"), order.shipping > 0 ? money(order.shipping) : undefined),
-      drawFact(t("orders.refunded"), order.refunded > 0 ? money(order.refunded) : undefined),
-      drawFact(t("orders.total"), money(order.total))));
+      make("div", { className: "total" }, make("dt", {}, t("orders.total")), make("dd", {}, money(order.total))),
+      drawFact(t("orders.refunded"), order.refunded > 0 ? money(order.refunded) : undefined)));
 }
 
 /**
