@@ -135,7 +135,7 @@ func TestALookUpTellsWhyABuyerLost(t *testing.T) {
 
 		if other != m {
 			other.Stop()
-			m.Sweep()
+			m.Advance(2 * time.Minute)
 		}
 		err := m.Shop.DB.Write(context.Background(), func(ctx context.Context, tx *db.Tx) error {
 			return tx.Exec(ctx, `UPDATE payments SET reference = ?`, "2027030122001400000000000001")

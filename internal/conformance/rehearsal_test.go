@@ -65,6 +65,7 @@ func payInRehearsal(m *malltest.Mall, buyer malltest.Buyer, offer malltest.Offer
 
 func TestARehearsalPlaysACrowdAndLeavesNothing(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		m.Sweep()
 		keepOutbox(m)
 		before := rowCounts(m)
 		options := rehearse.Options{
@@ -98,16 +99,16 @@ func TestARehearsalPlaysACrowdAndLeavesNothing(t *testing.T) {
 
 func TestAnAbandonedRehearsalIsSweptAwayWithTheBooksBalanced(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		m.Sweep()
 		keepOutbox(m)
 		before := rowCounts(m)
 		// There are more orders, and more entries in the ledger, than one step removes.
 		offer, buyers := startRehearsal(m, 600, 590)
-		malltest.Together(len(buyers), func(i int) (paid malltest.Reply) {
-			if order := m.Claim(buyers[i], offer, nil).Text("order_id"); order != "" && i >= 40 {
-				paid = payInRehearsal(m, buyers[i], offer, order)
+		for i, order := range malltest.Together(len(buyers), func(i int) string { return m.Claim(buyers[i], offer, nil).Text("order_id") }) {
+			if order != "" && i >= 40 {
+				payInRehearsal(m, buyers[i], offer, order).Must(http.StatusNoContent)
 			}
-			return paid
-		})
+		}
 		renew := func() malltest.Reply { return m.Call(buyers[0].Token, "POST /rehearsals/"+offer.ID+"/renew", nil) }
 		m.MoveClock(5 * time.Second)
 		renew().Must(http.StatusNoContent)
