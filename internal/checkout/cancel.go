@@ -2,6 +2,8 @@ package checkout
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"flashmall/internal/db"
 	"flashmall/internal/id"
@@ -49,7 +51,8 @@ func (s *Service) SweepLapsed(ctx context.Context) (bool, error) {
 }
 
 // lapse cancels those of the orders that are unpaid past their deadline. One that a
-// provider may have taken money for first waits for its answer, for the grace at most.
+// provider may have taken money for first waits for its answer: for the grace, and
+// then again only if an answer can still be expected.
 func (s *Service) lapse(ctx context.Context, b *books, ids []id.Order) error {
 	orders, err := b.lockOrders(ctx, ids...)
 	if err != nil {
@@ -59,12 +62,16 @@ func (s *Service) lapse(ctx context.Context, b *books, ids []id.Order) error {
 	if err != nil {
 		return err
 	}
+	answerable, err := s.Providers.Answerable(ctx, b.tx, slices.Collect(maps.Keys(unsure)))
+	if err != nil {
+		return err
+	}
 	var lapsed []order.Order
 	var waiting []id.Order
 	for _, o := range orders {
 		switch {
 		case o.Status != order.Unpaid || b.tx.Now().Before(o.DueAt):
-		case unsure[o.ID] && !o.Overdue():
+		case unsure[o.ID] && !o.Overdue(), answerable[o.ID]:
 			waiting = append(waiting, o.ID)
 		default:
 			lapsed = append(lapsed, o)

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"flashmall/internal/alipaytest"
+	"flashmall/internal/db"
+	"flashmall/internal/id"
 	"flashmall/internal/malltest"
 	"flashmall/internal/testbed"
 )
@@ -291,11 +294,50 @@ func TestASilentGatewayDelaysOnlyItsOwnOrdersAndNotForEver(t *testing.T) {
 		mustComeTo(m, brief.id, "paid", 0)
 		mustStandAt(m, silent.id, "unpaid", 0)
 
-		m.MoveClock(time.Minute)
-		mustComeTo(m, silent.id, "cancelled", 0)
+		silent.Misbehave(alipaytest.Down)
+		passHours(m, "the order lapses", func() bool { return m.Order(silent.id).Text("status") == "cancelled" })
 		silent.Misbehave(alipaytest.Healthy)
 		passHours(m, "the money goes back", func() bool { return m.Order(silent.id).Int("refunded") == offer.Price })
 		m.MustCount(offer, malltest.Counts{Quota: 4, Available: 3, Sold: 1})
+	})
+}
+
+func TestAGraceThatPassesWhileTheShopIsDownCancelsNoPaidOrder(t *testing.T) {
+	malltest.WithAlipay(t, func(t *testing.T, m *malltest.Mall, g *alipaytest.Gateway) {
+		o := winAndOpen(m, g, m.Offer(malltest.Offer{PayWithin: time.Minute}))
+		o.Pay().Misbehave(alipaytest.Silent)
+		m.MoveClock(time.Minute)
+		testbed.Eventually(t, "the order waits", func() bool { return m.Order(o.id).Text("reason") == "deadline" })
+		m.Stop()
+		o.Misbehave(alipaytest.Healthy)
+		m.MoveClock(time.Hour)
+
+		m.Restart()
+		if _, err := m.Shop.Checkout.SweepLapsed(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+
+		mustComeTo(m, o.id, "paid", 0)
+	})
+}
+
+func TestAnUnreachableGatewayHoldsAnOrderForOneGrace(t *testing.T) {
+	malltest.WithAlipay(t, func(t *testing.T, m *malltest.Mall, g *alipaytest.Gateway) {
+		o := winAndOpen(m, g, m.Offer(malltest.Offer{PayWithin: time.Minute}))
+		o.Misbehave(alipaytest.Down)
+		m.MoveClock(time.Minute)
+		testbed.Eventually(t, "the order waits, and its question has failed", func() bool {
+			answerable, err := db.Writing(t.Context(), m.Shop.DB, func(ctx context.Context, tx *db.Tx) (map[id.Order]bool, error) {
+				order, _ := id.Parse[id.Order](o.id)
+				return m.Shop.Checkout.Providers.Answerable(ctx, tx, []id.Order{order})
+			})
+			return err == nil && len(answerable) == 0 && m.Order(o.id).Text("reason") == "deadline"
+		})
+		mustStandAt(m, o.id, "unpaid", 0)
+
+		m.MoveClock(2 * time.Minute)
+
+		mustComeTo(m, o.id, "cancelled", 0)
 	})
 }
 

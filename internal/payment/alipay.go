@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"flashmall/internal/db"
@@ -23,12 +24,17 @@ type Alipay struct {
 	client *alipay.Client
 	// checks holds a token for each buyer's check that is under way.
 	checks chan struct{}
+
+	now func() time.Time
+	// These tell how this node's questions at deadlines have fared of late.
+	failing           atomic.Bool
+	answeredUnixMilli atomic.Int64
 }
 
 // NewAlipay reads the keys that the settings name.
 func NewAlipay(settings alipay.Settings, now func() time.Time) (*Alipay, error) {
 	client, err := alipay.New(settings, now)
-	return &Alipay{client: client, checks: make(chan struct{}, maxCalls)}, err
+	return &Alipay{client: client, checks: make(chan struct{}, maxCalls), now: now}, err
 }
 
 // Expiry implements Provider.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"flashmall/internal/db"
@@ -28,8 +29,21 @@ type Outcomes struct {
 
 // Unanswered returns those of the orders for which a provider may have taken money without saying so.
 func Unanswered(ctx context.Context, q db.Querier, orders []id.Order) (map[id.Order]bool, error) {
+	return unanswered(ctx, q, orders, math.MaxInt32)
+}
+
+// Answerable returns those of the Unanswered orders that can still expect an answer. Their
+// questions may have stood behind many others, or the shop may have been down.
+func (ps Providers) Answerable(ctx context.Context, tx *db.Tx, orders []id.Order) (map[id.Order]bool, error) {
+	if a, enabled := ps[AlipayName].(*Alipay); !enabled || len(orders) == 0 || a.unreachable(tx.Now()) {
+		return nil, nil
+	}
+	return unanswered(ctx, tx, orders, patience)
+}
+
+func unanswered(ctx context.Context, q db.Querier, orders []id.Order, attemptsBelow int) (map[id.Order]bool, error) {
 	found, err := db.Values[id.Order](ctx, q, `SELECT order_id FROM payments`+q.UseIndex("payments_by_order")+
-		`WHERE order_id IN (?) AND due_at IS NOT NULL AND answered_at IS NULL`, db.In(orders))
+		`WHERE order_id IN (?) AND due_at IS NOT NULL AND answered_at IS NULL AND attempts < ?`, db.In(orders), attemptsBelow)
 	unsure := make(map[id.Order]bool, len(found))
 	for _, order := range found {
 		unsure[order] = true
@@ -88,7 +102,17 @@ func (ps Providers) end(ctx context.Context, p Payment) (alipay.Trade, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return a.client.End(ctx, p.ID.String())
+	trade, err := a.client.End(ctx, p.ID.String())
+	if err == nil {
+		a.answeredUnixMilli.Store(a.now().UnixMilli())
+	}
+	a.failing.Store(err != nil)
+	return trade, err
+}
+
+// unreachable reports whether this node's latest question failed, and none has been answered for a while.
+func (a *Alipay) unreachable(now time.Time) bool {
+	return a.failing.Load() && now.Sub(time.UnixMilli(a.answeredUnixMilli.Load())) > callTimeout
 }
 
 func (p *Payment) answered(ctx context.Context, tx *db.Tx, again time.Time) error {
