@@ -43,7 +43,9 @@ func (i *Identity) tidy() error {
 	const maxLabel = 64
 	label := slices.DeleteFunc([]rune(strings.TrimSpace(i.Label)), unicode.IsControl)
 	i.Label = string(label[:min(len(label), maxLabel)])
-	if i.VerifiedEmail = NormalEmail(i.VerifiedEmail); checkEmail(i.VerifiedEmail) != nil {
+	// Lowering the case turns İ and the Kelvin sign into i and k, and so one person's address into another's.
+	folds := strings.ContainsAny(i.VerifiedEmail, "\u0130\u212a")
+	if i.VerifiedEmail = NormalEmail(i.VerifiedEmail); folds || checkEmail(i.VerifiedEmail) != nil {
 		i.VerifiedEmail = ""
 	}
 	return fault.Text("subject", i.Subject, 254)

@@ -74,6 +74,8 @@ func TestAnEmailJoinsNoAccounts(t *testing.T) {
 				{signintest.Person{ID: 1, Email: taken}, ""},
 				{signintest.Person{ID: 2, Email: taken, Verified: true}, ""},
 				{signintest.Person{ID: 3, Email: free}, ""},
+				{signintest.Person{ID: 6, Email: provider + "@ma\u0130l.example", Verified: true}, ""},
+				{signintest.Person{ID: 7, Email: provider + ".\u212aim@example.com", Verified: true}, ""},
 				{signintest.Person{ID: 4, Email: strings.ToUpper(free), Verified: true}, free},
 				{signintest.Person{ID: 5, Email: free, Verified: true}, ""},
 			} {
