@@ -166,7 +166,11 @@ func describe(o *order.Order, address *order.Address, codes map[id.SKU]string) O
 		Lines:   db.Keys(o.Lines, func(l order.Line) Line { return Line{Line: l, Code: codes[l.SKU], Total: l.Net()} }),
 		Address: address, CreatedAt: o.CreatedAt, PaidAt: o.PaidAt,
 	}
-	if o.Status == order.Unpaid {
+	switch {
+	case o.Overdue():
+		// It only waits for a gateway's answer: it is not cancelled, and can no longer be paid.
+		described.Reason = ""
+	case o.Status == order.Unpaid:
 		described.PayBy = o.DueAt
 	}
 	return described
