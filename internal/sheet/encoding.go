@@ -6,7 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	utf "golang.org/x/text/encoding/unicode"
@@ -17,7 +16,7 @@ import (
 // GBK with no mark, and almost any bytes pass for GBK, so it must also look like Chinese.
 func decode(content []byte, named string, isHeader func(text string) bool) (string, error) {
 	marked := bytes.HasPrefix(content, []byte("\xEF\xBB\xBF")) || bytes.HasPrefix(content, []byte("\xFF\xFE")) || bytes.HasPrefix(content, []byte("\xFE\xFF"))
-	var chosen encoding.Encoding = utf.UTF8
+	chosen := utf.UTF8
 	switch {
 	case marked:
 	case named != "":
