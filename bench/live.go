@@ -20,7 +20,7 @@ import (
 func liveView(b *rig.B) {
 	const views = 20
 	shop := b.Embedded()
-	buyers := shop.Crowd()
+	buyers := shop.Buyers(rig.Size(b, 75_000, 20_000))
 	rush := func(open int) float64 {
 		offer := shop.Offer(malltest.Offer{Quota: len(buyers)})
 		sale := "/sales/" + offer.Sale + "/live"
@@ -35,6 +35,8 @@ func liveView(b *rig.B) {
 				})
 			})
 		}
+		// The shop files the last rush's orders afterwards, which would slow this one far more than any view.
+		b.Rest()
 		result := winAll(b, shop, rig.Claims(buyers, func(int) string { return offer.ID }), func() int { return shop.Counts(offer).Held }, viewers...)
 		if view := shop.Admin("GET "+sale, nil).Must(http.StatusOK); view.Int("funnel.won") != len(buyers) || view.Int("funnel.claims") != len(buyers) {
 			b.Fatalf("after %d wins, %s", len(buyers), view)
