@@ -38,6 +38,7 @@ linters:
             - "**/internal/fault/**"
             - "**/internal/id/**"
             - "**/internal/sign/**"
+            - "**/internal/memory/**"
             - "**/internal/backup/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
@@ -58,6 +59,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
         services:
           list-mode: lax
           files:
@@ -76,6 +78,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
             - flashmall/internal/cache/
         capabilities:
           list-mode: lax
@@ -103,6 +106,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
             - flashmall/internal/catalog/
             - flashmall/internal/search/
             - flashmall/internal/payment/
@@ -138,6 +142,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
         claim-path:
           list-mode: lax
           files:
@@ -171,6 +176,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
             - flashmall/internal/guard/
             - flashmall/internal/sheet
         shop:
@@ -208,6 +214,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
         edge:
           list-mode: lax
           files:
@@ -246,6 +253,7 @@ linters:
             - flashmall/internal/fault
             - flashmall/internal/id
             - flashmall/internal/sign
+            - flashmall/internal/memory
             - flashmall/internal/web/
   exclusions:
     generated: lax

@@ -5,9 +5,10 @@
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-generate: ## Turn the .templ files into Go, which is committed
+generate: ## Turn the .templ files into Go and the flags into docs/settings.md, which are committed
 	go tool templ generate -path internal/web/storefront
 	go tool templ generate -path internal/web/console
+	go test ./cmd/flashmall -run SettingsPage -update
 
 build: ## Build bin/flashmall
 	CGO_ENABLED=0 go build -o bin/flashmall ./cmd/flashmall

@@ -160,7 +160,7 @@ func (s *Service) GivePublicValue(ctx context.Context, target id.Sale, value str
 			err = b.lockOffers(ctx, offers...)
 		}
 		for _, o := range b.offers {
-			if err == nil && !(o.Closed && o.Stage != sale.Drawn) {
+			if err == nil && (!o.Closed || o.Stage == sale.Drawn) {
 				err = b.giveValue(ctx, o, value)
 			}
 		}
