@@ -109,6 +109,7 @@ linters:
             - flashmall/internal/memory
             - flashmall/internal/catalog/
             - flashmall/internal/search/
+            - flashmall/internal/sale/
             - flashmall/internal/payment/
         transactions:
           list-mode: lax

@@ -3,6 +3,8 @@ package deploy_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,8 +57,11 @@ func TestPromtoolAcceptsTheAlertsAndTheDashboardsQueries(t *testing.T) {
 }
 
 func TestANodeHasEveryMetricThatMonitoringNames(t *testing.T) {
-	m := malltest.Embedded(t)
-	m.Buyer()
+	receiver := httptest.NewServer(http.NotFoundHandler())
+	defer receiver.Close()
+	m := malltest.Embedded(t, "--webhook-networks", "127.0.0.1/32")
+	m.Admin("POST /receivers", malltest.JSON{"url": receiver.URL}).Must(201)
+	m.Sweep()
 	names := regexp.MustCompile(`\b(flashmall|process)_\w+`).FindAllString(read(t, "monitoring/alerts.yaml")+read(t, "monitoring/dashboard.json"), -1)
 	for _, name := range names {
 		series := regexp.MustCompile(`(?m)^` + name + `[ {]`)

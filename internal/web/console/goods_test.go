@@ -57,7 +57,9 @@ func TestAMerchantBuildsAProductFromItsOptionsAndAStaleFormUndoesNoSale(t *testi
 	m.Admin("POST /categories", malltest.JSON{"name": "服装"}).Must(201)
 	m.SKU(100, 1)
 	b := browsertest.StartConsole(m.Client, m.Member("merchant", merchant), "zh-CN")
-	row := func(n int, control string) string { return fmt.Sprintf(".sku-grid tbody tr:nth-child(%d) %s", n, control) }
+	row := func(n int, control string) string {
+		return fmt.Sprintf(".sku-grid tbody tr:nth-child(%d) %s", n, control)
+	}
 
 	b.Open("/console/products")
 	b.See(".empty", "还没有商品")
