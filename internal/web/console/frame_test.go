@@ -38,6 +38,8 @@ func TestTheFirstOperatorAddsStaffWhoSeeOnlyTheirOwnPages(t *testing.T) {
 
 	b.Click("#language")
 	b.See(".empty", "Nothing matches")
+	b.Until(`new Set([...document.querySelectorAll("#menu a")].map((a) => a.offsetHeight)).size === 1`)
+	b.Screenshot("english-menu")
 	b.Click("#me a")
 	b.Click("[name=log-out]")
 	b.At("/console/login")
