@@ -54,6 +54,8 @@ type Upload struct {
 	sheet.Options
 	// Merchant is the only one whose things may change, and owns the new products. Zero is the shop's own staff.
 	Merchant id.Merchant
+	// By is the merchant who sent the file. It is zero for the shop's own staff, whoever they import for.
+	By id.Merchant
 	// Preview checks the file and changes nothing.
 	Preview bool
 }

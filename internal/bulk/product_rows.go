@@ -20,8 +20,8 @@ type skuRow struct {
 	code    string
 	product catalog.ProductEdit
 	sku     catalog.SKUEdit
-	// options are from the columns of single options.
-	options map[string]string
+	// options are the columns of single options that the row fills.
+	options []*sheet.Column
 	units   int
 
 	// old is nil for a new SKU.
@@ -66,9 +66,8 @@ func readSKURow(t *sheet.Table, r sheet.Row) skuRow {
 		if r.Text(column) == "" {
 			continue
 		}
-		if option := (map[string]string{t.Header(column): r.Text(column)}); r.Check(column, catalog.SKUEdit{Options: &option}.Check()) {
-			maps.Copy(option, row.options)
-			row.options = option
+		if option := (map[string]string{t.Label(column): r.Text(column)}); r.Check(column, catalog.SKUEdit{Options: &option}.Check()) {
+			row.options = append(row.options, column)
 		}
 	}
 
@@ -95,7 +94,9 @@ func (r *skuRow) upsert(t *sheet.Table) catalog.SKUUpsert {
 	if r.options != nil {
 		all := map[string]string{}
 		maps.Copy(all, *cmp.Or(edit.Options, &old.Options))
-		maps.Copy(all, r.options)
+		for _, column := range r.options {
+			all[r.group.optionName(t, column)] = r.Text(column)
+		}
 		edit.Options = &all
 	}
 	r.Check(options, catalog.SKUEdit{Options: edit.Options}.Check())
@@ -142,6 +143,8 @@ type group struct {
 	skus []catalog.SKUUpsert
 	// reoptioned are the SKUs whose options the rows set.
 	reoptioned []*skuRow
+	// optionNames are the answers of optionName.
+	optionNames map[*sheet.Column]string
 	// added counts the new SKUs, and first is the number of the first row.
 	added, first int
 }
@@ -166,6 +169,22 @@ func agree[T any](g *group, r *skuRow, column *sheet.Column, field **T, given *T
 	}
 }
 
+// optionName is the option that a column sets: the product's own, if the header only spells it differently.
+func (g *group) optionName(t *sheet.Table, column *sheet.Column) string {
+	if g == nil || g.old.ID == 0 {
+		return t.Label(column)
+	}
+	if g.optionNames == nil {
+		g.optionNames = map[*sheet.Column]string{}
+		for _, option := range catalog.Options(g.old.SKUs) {
+			if named := t.Named(option.Name); named != nil && (g.optionNames[named] == "" || option.Name == t.Label(named)) {
+				g.optionNames[named] = option.Name
+			}
+		}
+	}
+	return cmp.Or(g.optionNames[column], t.Label(column))
+}
+
 // changes is what the rows change of the product itself.
 func (g *group) changes() catalog.ProductEdit {
 	e, old := g.edit, g.old
@@ -185,17 +204,15 @@ func (g *group) checkOptions() {
 		return
 	}
 	moved := db.ByKey(g.reoptioned, func(r *skuRow) string { return r.code })
-	codes := map[string]string{}
+	seen := catalog.Variants{}
 	for _, sku := range g.old.SKUs {
 		if moved[sku.Code] == nil {
-			codes[sheet.JoinPairs(sku.Options)] = sku.Code
+			seen.Add(sku.Code, sku.Options)
 		}
 	}
 	for _, r := range g.reoptioned {
-		chosen := sheet.JoinPairs(r.after)
-		if other, taken := codes[chosen]; taken {
+		if other, taken := seen.Add(r.code, r.after); taken {
 			r.Refuse(options, "same_options", "are the same as those of SKU %q", other)
 		}
-		codes[chosen] = r.code
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"flashmall/internal/catalog"
 	"flashmall/internal/db"
@@ -41,7 +42,7 @@ func (s *Service) ImportProducts(ctx context.Context, u Upload) (ImportedProduct
 	if _, err := db.First(catalog.Merchants(ctx, s.db, cmp.Or(u.Merchant, catalog.House))); err != nil {
 		return ImportedProducts{}, cmp.Or[error](absent(err), fault.Invalid("merchant_id", "names no merchant"))
 	}
-	plan := &productPlan{db: s.db, merchant: u.Merchant, known: map[id.Product]*group{}}
+	plan := &productPlan{db: s.db, merchant: u.Merchant, by: u.By, known: map[id.Product]*group{}}
 	_, err := s.run(ctx, u, slices.Concat(productColumns, optionColumns), func(t *sheet.Table) ([]step, error) {
 		plan.table, plan.result.Ignored = t, t.Ignored
 		for _, phase := range []func(context.Context) error{plan.matchCodes, plan.matchTitles, plan.revise} {
@@ -59,15 +60,17 @@ func (s *Service) ImportProducts(ctx context.Context, u Upload) (ImportedProduct
 
 // productPlan works out what a sheet changes in the catalog.
 type productPlan struct {
-	db       *db.DB
-	merchant id.Merchant
-	table    *sheet.Table
+	db           *db.DB
+	merchant, by id.Merchant
+	table        *sheet.Table
 
 	rows    []*skuRow
 	known   map[id.Product]*group
 	groups  []*group
 	opening map[string]int
-	result  ImportedProducts
+	// seen is the row of each code.
+	seen   map[string]int
+	result ImportedProducts
 }
 
 // matchCodes reads the rows. One whose code exists is that SKU, and belongs to its product.
@@ -78,7 +81,7 @@ func (p *productPlan) matchCodes(ctx context.Context) error {
 			rows = append(rows, &row)
 		}
 	}
-	seen := make(map[string]int, len(rows))
+	p.seen = make(map[string]int, len(rows))
 	for some := range slices.Chunk(rows, readChunk) {
 		// A code that was made with a space at its end is exported with it.
 		codes := slices.Compact(slices.Concat(db.Keys(some, func(r *skuRow) []string { return []string{r.code, r.Exact(code)} })...))
@@ -95,8 +98,8 @@ func (p *productPlan) matchCodes(ctx context.Context) error {
 				r.code = r.old.Code
 			}
 			switch {
-			case seen[r.code] != 0:
-				r.Refuse(code, "repeated", "%q is also in row %d", r.code, seen[r.code])
+			case p.seen[r.code] != 0:
+				r.Refuse(code, "repeated", "%q is also in row %d", r.code, p.seen[r.code])
 				continue
 			case r.old == nil:
 			case p.merchant != 0 && p.known[r.old.Product].old.Merchant != p.merchant:
@@ -105,7 +108,7 @@ func (p *productPlan) matchCodes(ctx context.Context) error {
 			default:
 				p.join(p.known[r.old.Product], r)
 			}
-			seen[r.code], p.rows = r.Number(), append(p.rows, r)
+			p.seen[r.code], p.rows = r.Number(), append(p.rows, r)
 		}
 	}
 	return nil
@@ -190,7 +193,7 @@ func (p *productPlan) findTitles(ctx context.Context, stored map[string][]id.Pro
 
 // revise works out each row's change, and counts it.
 func (p *productPlan) revise(ctx context.Context) error {
-	room, err := catalog.CategoryRoom(ctx, p.db)
+	room, err := catalog.CategoryRoom(ctx, p.db, p.by)
 	if err != nil {
 		return err
 	}
@@ -200,7 +203,7 @@ func (p *productPlan) revise(ctx context.Context) error {
 		if g == nil {
 			continue
 		}
-		if r.product.Category != nil {
+		if unlikeText(r.product.Category, g.old.Category) != nil {
 			r.Check(category, room(*r.product.Category))
 		}
 		old := cmp.Or(r.old, &catalog.SKU{})
@@ -217,6 +220,7 @@ func (p *productPlan) revise(ctx context.Context) error {
 			r.after, g.reoptioned = *upsert.Options, append(g.reoptioned, r)
 		}
 		if r.old == nil {
+			p.checkZeros(r)
 			g.added++
 			r.Check(title, catalog.CheckSKUCount(len(g.old.SKUs)+g.added))
 			shown.Action, shown.Stock, p.opening[r.code] = Create, &r.units, r.units
@@ -229,6 +233,19 @@ func (p *productPlan) revise(ctx context.Context) error {
 		g.checkOptions()
 	}
 	return nil
+}
+
+// checkZeros refuses a new 7 in place of its product's 007. That is yesterday's
+// sheet after a spreadsheet has saved it, and would open the SKU's stock a second time.
+func (p *productPlan) checkZeros(r *skuRow) {
+	if strings.Trim(r.code, "0123456789") != "" {
+		return
+	}
+	for _, sku := range r.group.old.SKUs {
+		if strings.TrimLeft(sku.Code, "0") == r.code && p.seen[sku.Code] == 0 {
+			r.Refuse(code, "lost_zeros", "looks like this product's SKU %q without its zeros; format the column as text and enter it again, or give that SKU a row too", sku.Code)
+		}
+	}
 }
 
 // steps keeps each product in one step, so that none is ever seen with only some of its SKUs.

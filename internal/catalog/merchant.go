@@ -68,6 +68,8 @@ func checkMerchant(ctx context.Context, q db.Querier, merchant id.Merchant) erro
 	return err
 }
 
+var errNewCategory = fault.Invalid("category", "must name a category that the shop has")
+
 // MayPlace checks that the merchant by may put a product under an owner and in a
 // category: only under themselves, and never in a new category, which every
 // buyer would see. For the shop's own staff, by is 0.
@@ -82,7 +84,7 @@ func (c *Catalog) MayPlace(ctx context.Context, by, owner id.Merchant, category 
 	}
 	_, err := db.Value[id.Category](ctx, c.db, `SELECT id FROM categories WHERE name = ?`, category)
 	if errors.Is(err, fault.ErrNotFound) {
-		return fault.Invalid("category", "must name a category that the shop has")
+		return errNewCategory
 	}
 	return err
 }

@@ -32,18 +32,27 @@ func CheckVariants(skus []SKU) error {
 	if len(skus) == 0 || len(skus) > maxSKUs {
 		return errSKUCount
 	}
-	codes := map[string]string{}
+	seen := Variants{}
 	for _, sku := range skus {
-		if len(sku.Options) == 0 {
-			continue
-		}
-		options := fmt.Sprintf("%q", sku.Options) // fmt sorts a map's keys.
-		if other, taken := codes[options]; taken {
+		if other, taken := seen.Add(sku.Code, sku.Options); taken {
 			return ErrSameOptions.With("sku_code", sku.Code).With("other_code", other)
 		}
-		codes[options] = sku.Code
 	}
 	return nil
+}
+
+// Variants are the options that one product's SKUs have taken.
+type Variants map[string]string
+
+// Add notes a SKU's options, and returns the code of an earlier one that has the same.
+func (v Variants) Add(code string, options map[string]string) (other string, taken bool) {
+	if len(options) == 0 {
+		return "", false
+	}
+	key := fmt.Sprintf("%q", options) // fmt sorts a map's keys.
+	other, taken = v[key]
+	v[key] = code
+	return other, taken
 }
 
 // Options lists the SKUs' options by name, and each one's values in the order of the SKUs.

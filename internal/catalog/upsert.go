@@ -70,12 +70,17 @@ func CheckSKUCount(count int) error {
 	return nil
 }
 
-// CategoryRoom returns a check for the name of each category that an import uses, which fails once the new ones are too many.
-func CategoryRoom(ctx context.Context, q db.Querier) (func(name string) error, error) {
+// CategoryRoom returns a check for the name of each category that an import uses, which
+// fails once the new ones are too many. As in MayPlace, by is 0 or a merchant, who may add none.
+func CategoryRoom(ctx context.Context, q db.Querier, by id.Merchant) (func(name string) error, error) {
 	all, err := categories(ctx, q, "")
 	names := db.ByKey(all, func(c Category) string { return c.Name })
 	return func(name string) error {
-		if _, known := names[name]; !known && len(names) >= maxCategories {
+		switch _, known := names[name]; {
+		case known:
+		case by != 0:
+			return errNewCategory
+		case len(names) >= maxCategories:
 			return errTooManyCategories
 		}
 		names[name] = nil

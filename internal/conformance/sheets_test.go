@@ -172,6 +172,37 @@ func TestMerchantsImportAndExportOnlyTheirOwn(t *testing.T) {
 	})
 }
 
+func TestOnlyTheShopsOwnStaffImportNewCategories(t *testing.T) {
+	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		acme := m.Admin("POST /merchants", malltest.JSON{"name": "Acme"}).Must(201).Text("id")
+		key := m.StaffKey("merchant", acme)
+		const header = "title,code,price,stock,category\n"
+		mustRefuseRows(t, m.Import(key, "products", "", header+"flask,A1,10,5,Kitchen\n"), "2 invalid")
+		m.Import(malltest.AdminKey, "products", "?merchant_id="+acme, header+"flask,A1,10,5,Kitchen\n").Must(200)
+		m.Import(key, "products", "", header+"kettle,B1,10,5,Kitchen\n").Must(200)
+		mustRefuseRows(t, m.Import(key, "products", "", header+"flask,A1,10,5,Garden\n"), "2 invalid")
+		mustExport(t, m, key, "/products/export?", "code category", "B1|Kitchen", "A1|Kitchen")
+	})
+}
+
+func TestAnOptionKeepsItsNameHoweverItsHeaderIsSpelt(t *testing.T) {
+	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		importProducts(m, "title,code,price,stock,*color (optional)\nflask,A1,10,5,red\n").Must(200)
+		importProducts(m, "Title,Code,Price,Stock,Color\nflask,A1,10,5,red\n").Must(200).MustHave(malltest.JSON{"unchanged": 1})
+		mustRefuseRows(t, importProducts(m, "title,code,price,stock,颜色\nflask,A2,10,5,red\n"), "2 same_options")
+		importProducts(m, "title,code,price,stock,颜色\nflask,A2,10,5,blue\n").Must(200)
+		mustExport(t, m, malltest.AdminKey, "/products/export?", "code options", "A1|color: red", "A2|color: blue")
+	})
+}
+
+func TestACodeThatLostItsZerosOpensNoStockAgain(t *testing.T) {
+	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		importProducts(m, sheetHeader+"flask,007,10,5\n").Must(200)
+		mustRefuseRows(t, importProducts(m, sheetHeader+"flask,7,10,5\n"), "2 lost_zeros")
+		importProducts(m, sheetHeader+"flask,7,10,5\nflask,007,10,5\n").Must(200).MustHave(malltest.JSON{"created": 1})
+	})
+}
+
 func TestAnExportOfOrdersIsFilledInAndShipsThem(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
 		offer, buyers := m.Offer(malltest.Offer{Quota: 1100}), m.Buyers(1100)

@@ -110,8 +110,8 @@ func (t *Table) checkWidths() {
 
 var (
 	// runnable is what a spreadsheet would run, or what would pass for the guarded form of other text.
-	runnable = regexp.MustCompile(`^('*\s*[=+\-@]|'+\d+$)`)
-	guarded  = regexp.MustCompile(`^'+(\s*[=+\-@]|\d+$)`)
+	runnable = regexp.MustCompile(`^('*\s*[=+\-@＝＋－＠]|'+\d+$)`)
+	guarded  = regexp.MustCompile(`^'+(\s*[=+\-@＝＋－＠]|\d+$)`)
 	// convertible is what a spreadsheet may take for a number, a date or a truth value.
 	convertible = regexp.MustCompile(`(?i)^(([\d\s.,:/()%¥$€£+\-e年月日]|[ap]m|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)+|true|false)$`)
 	asFormula   = regexp.MustCompile(`^="([^"]*)"$`)
@@ -125,7 +125,7 @@ func guard(text string) string {
 		return ""
 	case strings.Trim(text, "0123456789") == "":
 		return "\t" + text
-	case strings.ContainsAny(text, "=+-@'") && runnable.MatchString(text):
+	case strings.ContainsAny(text, "=+-@＝＋－＠'") && runnable.MatchString(text):
 		return "'" + text
 	case (strings.ContainsAny(text, "0123456789") || len(text) <= len("false")) && convertible.MatchString(text):
 		return "\t" + text

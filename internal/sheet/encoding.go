@@ -58,26 +58,24 @@ func looksLikeGBK(content []byte) bool {
 	return 10*standard >= 9*all && 2*common >= all
 }
 
-// looksGarbled reports whether UTF-8 text has no Chinese, and letters side by side that no
-// language puts there. A few words of GBK, such as 茅台, are also valid UTF-8, and read so.
-func looksGarbled(content []byte) (garbled bool) {
+// looksGarbled reports whether UTF-8 text has no Chinese, and letters that are not merely the accented
+// ones of Latin words or the symbols of units. A few words of GBK, such as 茅台 and 鞋, are also valid UTF-8, and read so.
+func looksGarbled(content []byte) bool {
 	var before rune
+	var foreign, accented, inWord bool
 	for _, r := range string(content) {
 		if utf8.RuneLen(r) > 2 {
 			return false
 		}
-		phonetic := 0x250 <= r && r < 0x2B0
-		garbled = garbled || before >= 0xC0 && r >= 0xC0 && (phonetic || script(r) != script(before))
+		foreign = foreign || r >= phonetics && r != 'μ' && r != '\u03a9'
+		accented = accented || isAccented(r)
+		inWord = inWord || isAccented(max(r, before)) && min(r, before) < utf8.RuneSelf && unicode.IsLetter(min(r, before))
 		before = r
 	}
-	return garbled
+	return foreign || accented && !inWord
 }
 
-func script(r rune) *unicode.RangeTable {
-	for _, table := range []*unicode.RangeTable{unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Armenian, unicode.Hebrew, unicode.Arabic} {
-		if unicode.Is(table, r) {
-			return table
-		}
-	}
-	return nil
-}
+// phonetics is where the letters of Latin alphabets end.
+const phonetics = 0x250
+
+func isAccented(r rune) bool { return 0xC0 <= r && r < phonetics && unicode.IsLetter(r) }

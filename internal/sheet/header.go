@@ -26,6 +26,8 @@ type Column struct {
 
 var (
 	remark = regexp.MustCompile(`[(\[【].*[)\]】]|/元`)
+	// fillMark tells a typist whether a column must be filled.
+	fillMark = regexp.MustCompile(`(?i)[*＊]|[(（\[【]\s*(必填|选填|可选|required|optional)\s*[)）\]】]`)
 	// otherUnit keeps "price (fen)" from passing for a price in yuan.
 	otherUnit = regexp.MustCompile(`^.\s*(分|角|千元|万元?|美元|港币|港元|欧元|日元|fen|cents?|usd|eur|gbp|hkd|jpy|[$€£])\s*.$|单位.?(分|万)`)
 )
@@ -42,6 +44,11 @@ func headerKey(header string) string {
 		}
 		return -1
 	}, header)
+}
+
+// isOwn reports whether a header is one of the column's two names, rather than an alias.
+func (c *Column) isOwn(header string) bool {
+	return headers{headerKey(c.Name): c, headerKey(c.Chinese): c}.named(header) != nil
 }
 
 // headers finds columns by their headers' keys.
@@ -104,10 +111,15 @@ func newTable(records []record, delimiter rune, columns []*Column) (*Table, erro
 	if at < 0 {
 		return nil, noHeader(columns)
 	}
-	t := &Table{header: records[at], places: map[*Column]int{}, delimiter: delimiter, Ignored: []string{}}
+	t := &Table{header: records[at], headers: h, places: map[*Column]int{}, delimiter: delimiter, Ignored: []string{}}
 	for place, cell := range t.header.cells {
 		name := clean(cell)
-		switch column := h.named(cell); {
+		column := h.named(cell)
+		// Beside SKU编码, 商品编码 is something else. Of two prices, though, either may be the one.
+		if column != nil && !column.Numeric && !column.isOwn(cell) && slices.ContainsFunc(t.header.cells, column.isOwn) {
+			column = nil
+		}
+		switch {
 		case column != nil && t.Has(column):
 			first := clean(t.header.cells[t.places[column]])
 			return nil, refuse(t.header.number, "two_columns", first+", "+name, "the columns %q and %q both mean %s; rename or remove one", first, name, column.Name)
@@ -139,11 +151,12 @@ var total = regexp.MustCompile(`(?i)^(合\s*计|总\s*计|小\s*计|(grand |sub)
 // isFurniture reports whether a row is the header again, a sum, or has nothing in any column.
 func (t *Table) isFurniture(r Row) bool {
 	repeats, empty, keyed := true, true, false
+	first := max(0, slices.IndexFunc(r.cells, func(cell string) bool { return clean(cell) != "" }))
 	for column, at := range t.places {
 		cell := clean(r.Exact(column))
 		repeats = repeats && cell == clean(t.header.cells[at])
 		empty = empty && cell == ""
-		keyed = keyed || column.Required && cell != "" && at != 0
+		keyed = keyed || column.Required && cell != "" && at != first
 	}
-	return repeats || empty || !keyed && total.MatchString(clean(r.cells[0]))
+	return repeats || empty || !keyed && total.MatchString(clean(r.cells[first]))
 }

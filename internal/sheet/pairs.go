@@ -33,7 +33,7 @@ func (r Row) Pairs(column *Column) map[string]string {
 		name := pairName.FindString(part)
 		value := clean(strings.TrimPrefix(strings.TrimPrefix(part[len(name):], ":"), "："))
 		if name == part && len(parts) == 1 {
-			name, value = r.table.Header(column), part
+			name, value = r.table.Label(column), part
 		}
 		name = unescaper.Replace(clean(name))
 		if _, twice := pairs[name]; twice || name == "" || value == "" || runOn.MatchString(value) {

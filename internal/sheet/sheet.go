@@ -43,6 +43,7 @@ type Table struct {
 
 	records []record
 	header  record
+	headers headers
 	places  map[*Column]int
 	// delimiter is 0 in a workbook.
 	delimiter rune
@@ -135,6 +136,14 @@ func (t *Table) Header(column *Column) string {
 	}
 	return column.Name
 }
+
+// Label is Header without the marks that tell whether the column must be filled.
+func (t *Table) Label(column *Column) string {
+	return clean(fillMark.ReplaceAllString(t.Header(column), ""))
+}
+
+// Named returns the column that a header with this text would be, or nil.
+func (t *Table) Named(text string) *Column { return t.headers.named(text) }
 
 // Rows yields the rows in order.
 func (t *Table) Rows() iter.Seq[Row] {

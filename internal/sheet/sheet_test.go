@@ -25,7 +25,7 @@ import (
 
 var (
 	title   = &sheet.Column{Name: "title", Chinese: "名称"}
-	code    = &sheet.Column{Name: "code", Chinese: "编码", Required: true}
+	code    = &sheet.Column{Name: "code", Chinese: "编码", Aliases: "货号 编号", Required: true}
 	price   = &sheet.Column{Name: "price", Chinese: "价格", Numeric: true}
 	stock   = &sheet.Column{Name: "stock", Chinese: "库存", Numeric: true}
 	columns = []*sheet.Column{title, code, price, stock}
@@ -102,6 +102,14 @@ func TestACSVFileIsReadAsItsAuthorMeantItOrRefusedWithTheCause(t *testing.T) {
 		"failed formula":     {header + "#N/A,b,1,1", "2 formula"},
 		"price in fen":       {"title,code,price (fen)\na,b,100", "a b 0 0"},
 		"two prices":         {"code,price,价格\nb,1,2", "1 two_columns"},
+		"code and an alias":  {"编号,名称,编码,价格\n1,a,b,1", "a b 100 0"},
+		"two aliases":        {"编号,名称,货号,价格\n1,a,b,1", "1 two_columns"},
+		"indented total":     {"序号,名称,编码,价格\n1,a,b,1\n,合计,,1", "a b 100 0"},
+		"one GBK character":  {in(gbk, header+"鞋,b,1,1"), "0 encoding"},
+		"GBK after a brand":  {in(gbk, header+"Nike鞋,b,1,1"), "0 encoding"},
+		"GBK read as Latin":  {in(gbk, header+"女,b,1,1"), "0 encoding"},
+		"units":              {header + "10Ω 5μF,b,¥1,1", "10Ω 5μF b 100 1"},
+		"Russian":            {header + "Термос,b,1,1", "Термос b 100 1"},
 		"no code":            {"title,price\na,1", "1 no_column"},
 		"no header":          {"a,b,1,1", "0 no_header"},
 		"empty":              {"", "0 no_header"},
@@ -208,7 +216,7 @@ func TestAWorkbookThatIsNotWholeIsRefused(t *testing.T) {
 }
 
 func TestTextSurvivesARoundTripAndNeverRuns(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"=", "+", "-", "@", "'", `"`, "0", "7", "E", ".", ",", ";", ":", "：", `\`, " ", "x", "杯", "_x000D_", "<", "&", "MAR", "true"})
+	pieces := rapid.SampledFrom([]string{"=", "＝", "+", "-", "@", "'", `"`, "0", "7", "E", ".", ",", ";", ":", "：", `\`, " ", "x", "杯", "_x000D_", "<", "&", "MAR", "true"})
 	text := rapid.Custom(func(t *rapid.T) string {
 		return strings.TrimSpace(strings.Join(rapid.SliceOfN(pieces, 1, 5).Draw(t, "pieces"), ""))
 	}).Filter(func(text string) bool { return text != "" })
@@ -225,8 +233,8 @@ func TestTextSurvivesARoundTripAndNeverRuns(t *testing.T) {
 			}
 		}
 	})
-	got := string(written(t, sheet.CSV, []string{"=1+1", "007", "19.90", "5"}, []string{"1-2", "A-7", "", ""}))
-	if want := "\ufefftitle,code,price,stock\r\n'=1+1,\"\t007\",19.90,5\r\n\"\t1-2\",A-7,,\r\n"; got != want {
+	got := string(written(t, sheet.CSV, []string{"=1+1", "007", "19.90", "5"}, []string{"1-2", "＝1＋1", "", ""}))
+	if want := "\ufefftitle,code,price,stock\r\n'=1+1,\"\t007\",19.90,5\r\n\"\t1-2\",'＝1＋1,,\r\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -75,7 +75,8 @@ func importing[Out any](run func(context.Context, bulk.Upload) (Out, error)) fun
 		if strings.HasPrefix(in.ContentType, "multipart/") {
 			return *new(Out), fault.ErrInvalid.Saying("send the file itself as the body, not in a form")
 		}
-		return run(ctx, bulk.Upload{Content: in.RawBody, Options: in.Options, Preview: in.Preview, Merchant: cmp.Or(scopeOf(ctx), in.Merchant.id)})
+		by := scopeOf(ctx)
+		return run(ctx, bulk.Upload{Content: in.RawBody, Options: in.Options, Preview: in.Preview, Merchant: cmp.Or(by, in.Merchant.id), By: by})
 	}
 }
 

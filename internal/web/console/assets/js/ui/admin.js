@@ -13,6 +13,7 @@ const complaints = Object.entries({
   email: /must be an address such as/,
   after: /must be after starts_at$/,
   future: /must be in the future$/,
+  category: /must name a category that the shop has$/,
 });
 
 /**
