@@ -3,6 +3,7 @@ package conformance
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
 	"regexp"
 	"slices"
@@ -195,4 +196,28 @@ func TestARehearsalAndTheRealShopCannotReachEachOther(t *testing.T) {
 			t.Error(diff, watchSale(m, real).Crowd)
 		}
 	}, "--buyer-rate", "100000")
+}
+
+func TestARehearsalIsKeptUpWhileItsBuyersAreSlowToSignIn(t *testing.T) {
+	t.Parallel()
+	m := malltest.Embedded(t)
+	options := rehearse.Options{URL: m.URL, AdminKey: malltest.AdminKey, Buyers: 2001, Quota: 1, Rate: 1000, Guard: "none", PayWithin: time.Second, Connections: 1}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+
+	signedIn := 0
+	_, err := rehearse.Run(ctx, options, func(phase rehearse.Phase, done, _ int) {
+		if phase != rehearse.SigningIn {
+			return
+		}
+		// Each page takes most of the minute that a rehearsal is kept for.
+		m.Advance(40 * time.Second)
+		if signedIn = done; done == options.Buyers {
+			stop()
+		}
+	})
+
+	if signedIn != options.Buyers || !errors.Is(err, context.Canceled) {
+		t.Errorf("%d buyers were signed in: %v", signedIn, err)
+	}
 }

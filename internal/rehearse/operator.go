@@ -52,6 +52,10 @@ func readAll[T any](ctx context.Context, r *run, list string, visit func([]T)) e
 func (r *run) signIn(ctx context.Context) error {
 	err := readAll(ctx, r, "/buyers", func(some []buyer) {
 		r.buyers = append(r.buyers, some...)
+		// A large crowd far away takes longer to sign in than a rehearsal is kept. If it is gone, the next page says so.
+		if len(some) > 0 {
+			_ = r.renew(ctx, some[len(some)-1])
+		}
 		r.progress(SigningIn, len(r.buyers), r.Buyers)
 	})
 	if err == nil && len(r.buyers) != r.Buyers {
@@ -60,10 +64,15 @@ func (r *run) signIn(ctx context.Context) error {
 	return err
 }
 
+// renew keeps the rehearsal for another minute. It counts against the buyer's rate limit.
+func (r *run) renew(ctx context.Context, as buyer) error {
+	return r.shop.insist(ctx, request{method: http.MethodPost, path: r.path() + "/renew", token: as.Token}, nil)
+}
+
 // keepUp renews the rehearsal until ctx ends, or it is gone.
 func (r *run) keepUp(ctx context.Context) error {
 	for {
-		if isGone(r.shop.insist(ctx, request{method: http.MethodPost, path: r.path() + "/renew", token: r.buyers[0].Token}, nil)) {
+		if isGone(r.renew(ctx, r.buyers[0])) {
 			return errors.New("the rehearsal was stopped at the shop")
 		}
 		if !sleep(ctx, renewEvery) {
