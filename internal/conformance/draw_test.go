@@ -13,8 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"flashmall/internal/checkout"
 	"flashmall/internal/db"
+	"flashmall/internal/id"
 	"flashmall/internal/malltest"
+	"flashmall/internal/order"
 	"flashmall/internal/sale"
 	"flashmall/internal/sale/draw"
 	"flashmall/internal/testbed"
@@ -263,5 +266,27 @@ func TestTheScriptInTheDocsFindsTheSameWinners(t *testing.T) {
 		output, err := command.Output()
 		testbed.Check(t, err)
 		mustHaveOrdered(m, offer, db.Keys(strings.Fields(string(output)), func(entry string) malltest.Buyer { return entrants[i][entry] }))
+	}
+}
+
+func TestARecordedClaimOnADrawIsRefusedTheSameWayAgain(t *testing.T) {
+	t.Parallel()
+	m := malltest.Embedded(t)
+	offer, err := id.Parse[id.Offer](m.Draw(malltest.Offer{}).ID)
+	testbed.Check(t, err)
+	buyer, err := id.Parse[id.Buyer](m.Buyer().ID)
+	testbed.Check(t, err)
+	// A claim with a key is promised when it goes round a Redis that is down.
+	claim := checkout.Claim{Identity: order.Identity{Offer: offer, Buyer: buyer, Key: 1}, Quantity: 1, AcceptedAt: m.Now(), Promised: true}
+	anyone := func(context.Context, *db.Tx, *sale.Offer, int) (func(id.Buyer) bool, error) { return nil, nil }
+
+	for try := range 2 {
+		d, err := db.Writing(t.Context(), m.Shop.DB, func(ctx context.Context, tx *db.Tx) (checkout.Decision, error) {
+			return checkout.Decide(ctx, tx, m.Shop.Checkout.Rules, []checkout.Claim{claim}, anyone)
+		})
+		testbed.Check(t, err)
+		if got := d.Outcomes[0]; got.Refusal != sale.ErrDrawOnly || !got.Recorded {
+			t.Errorf("try %d: %+v", try+1, got)
+		}
 	}
 }

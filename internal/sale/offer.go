@@ -33,7 +33,8 @@ var (
 // Loss returns the reason that has this code.
 func Loss(code string) *fault.Error {
 	for _, loss := range [...]*fault.Error{
-		ErrNotStarted, ErrEnded, ErrPaused, ErrSoldOut, ErrLimitReached, ErrNotInvited, ErrAccountTooNew, ErrCoolingOff, ErrTooManyUnpaid,
+		ErrNotStarted, ErrEnded, ErrPaused, ErrSoldOut, ErrLimitReached, ErrDrawOnly,
+		ErrNotInvited, ErrAccountTooNew, ErrCoolingOff, ErrTooManyUnpaid,
 	} {
 		if loss.Code == code {
 			return loss
