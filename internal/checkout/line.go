@@ -49,7 +49,7 @@ func Join(ctx context.Context, tx *db.Tx, rules *Hoarding, requests []Claim, cla
 	var added []sale.Waiter
 	for i, c := range requests {
 		offer, who := b.offers[c.Offer], holder{c.Offer, c.Buyer}
-		if results[i].Refusal = joinRefusal(past, vetting, offer, c); results[i].Refusal != nil || waiting[who] {
+		if results[i].Refusal = b.joinRefusal(past, vetting, offer, c); results[i].Refusal != nil || waiting[who] {
 			continue
 		}
 		added, waiting[who], b.changed[c.Offer] = append(added, offer.Append(c.Buyer, c.Quantity)), true, true
@@ -69,12 +69,13 @@ func Join(ctx context.Context, tx *db.Tx, rules *Hoarding, requests []Claim, cla
 }
 
 // joinRefusal lets in those whom nothing but the stock keeps from winning.
-func joinRefusal(past history, vetting *Vetting, offer *sale.Offer, c Claim) *fault.Error {
+func (b *books) joinRefusal(past history, vetting *Vetting, offer *sale.Offer, c Claim) *fault.Error {
 	if refusal := past.judge(offer, c).Refusal; refusal != nil && refusal != sale.ErrSoldOut {
 		return refusal
 	}
-	// Whoever joins just after a unit came back gets it. But while the race is on, the line is no way round its gate.
-	if offer.Free() > 0 && !offer.RanOut {
+	// Whoever joins just after a unit came back gets it. But the line is no way round
+	// the gate while the race is on, nor round the hoarding rules, which spare its orders.
+	if offer.Free() > 0 && (!offer.RanOut || b.rules.watches()) {
 		return sale.ErrInStock
 	}
 	return vetting.Bar(offer, c)

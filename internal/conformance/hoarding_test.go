@@ -189,3 +189,35 @@ func TestTheAuditNamesDamageToLinesAndDraws(t *testing.T) {
 		{"draw_orders", "$draw", "UPDATE orders SET buyer_id = 1 WHERE offer_id = $draw"},
 	})
 }
+
+func TestTheLineIsNoWayRoundTheHoardingRulesToAFreeUnit(t *testing.T) {
+	for _, rule := range []string{"--max-unpaid", "--cool-off-after"} {
+		t.Run(rule, func(t *testing.T) {
+			malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
+				offer, hoarder := m.Offer(malltest.Offer{}), m.Buyer()
+				cancelAsOperator(m, m.MustWin(m.Buyer(), offer))
+
+				// An order from the line would count towards neither rule.
+				m.Join(hoarder, offer, nil).MustRefuse(409, "in_stock")
+				m.MustWin(hoarder, offer)
+				m.Join(m.Buyer(), offer, nil).Must(201)
+			}, rule, "1")
+		})
+	}
+}
+
+func TestNobodyIsSetACaptchaForALineOrADrawThatWouldRefuseThem(t *testing.T) {
+	malltest.OnEveryStore(t, func(_ *testing.T, m *malltest.Mall) {
+		race := m.Offer(malltest.Offer{Terms: malltest.JSON{"invited_only": true, "guard": "captcha"}})
+		drawn := m.Draw(malltest.Offer{}, "invited_only", true, "guard", "captcha")
+		guest, stranger := m.Buyer(), m.Buyer()
+		// The cap holds back neither a place nor an entry.
+		m.MustWin(guest, m.Offer(malltest.Offer{}))
+
+		for offer, query := range map[*malltest.Offer]string{&race: "?for=waitlist", &drawn: ""} {
+			m.Admin("POST /sales/"+offer.Sale+"/invites", malltest.JSON{"buyer_ids": []string{guest.ID}}).Must(200)
+			m.Call(stranger.Token, "POST /offers/"+offer.ID+"/captchas"+query, nil).MustRefuse(409, "not_invited")
+			m.Call(guest.Token, "POST /offers/"+offer.ID+"/captchas"+query, nil).Must(201)
+		}
+	}, "--max-unpaid", "1")
+}

@@ -27,6 +27,9 @@ func (s *Shop) Captcha(ctx context.Context, offerID id.Offer, buyer id.Buyer, to
 		offer, err = s.openTo(ctx, offerID, buyer, now)
 	} else if refusal := offer.JoinRefusal(now); refusal != nil && refusal != sale.ErrDrawOnly {
 		err = refusal
+	} else if refusal := s.Rush.Vet(offer, rush.Request{Offer: offerID, Buyer: buyer, At: now}); refusal != nil && refusal != sale.ErrTooManyUnpaid {
+		// The cap holds back neither a place nor an entry.
+		err = refusal
 	}
 	switch {
 	case err != nil:
