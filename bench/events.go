@@ -18,10 +18,11 @@ func events(b *rig.B) {
 	b.Check(err)
 	b.Cleanup(broker.Stop)
 	b.Check(broker.Bind(queue, "flashmall.events"))
-	off, on, size := b.Embedded(), b.Embedded("--amqp-url", broker.URL()), rig.Size(b, 50_000, 20_000)
+	off, on, size := b.Embedded(), b.Embedded("--amqp-url", broker.URL()), rig.Size(b, 120_000, 20_000)
 	crowds := map[*rig.Shop][]malltest.Buyer{off: off.Buyers(size), on: on.Buyers(size)}
 	rush := func(shop *rig.Shop) rig.Result {
 		offer := shop.Offer(malltest.Offer{Quota: size})
+		b.Rest()
 		return winAll(b, shop, rig.Claims(crowds[shop], func(int) string { return offer.ID }), func() int { return shop.Counts(offer).Held })
 	}
 	for round := range b.Rounds() {
