@@ -18,8 +18,9 @@ const (
 	maxDescription = 20_000
 )
 
-// localPath is a path on this shop that needs no escaping in a page or a stylesheet.
-var localPath = regexp.MustCompile(`^(/[\w-][\w.-]*)+(\?[\w=&.-]*)?$`)
+// localPath is a path on this shop that needs no escaping in a page or a stylesheet. It ends as a picture's
+// does, or a merchant could have every browser that shows it call a route, an operator's with their cookie.
+var localPath = regexp.MustCompile(`^(/[\w-][\w.-]*)+\.(?i:jpe?g|png|gif|webp|avif|svg)(\?[\w=&.-]*)?$`)
 
 func (d *Detail) check() error {
 	err := cmp.Or(
@@ -72,7 +73,7 @@ func checkDescription(text string) error {
 // checkPicture keeps pages from loading anything from another host.
 func checkPicture(field, url string) error {
 	if len(url) > 255 || !localPath.MatchString(url) {
-		return fault.Invalid(field, "must be a path on this shop, such as the url of an uploaded picture")
+		return fault.Invalid(field, "must be the path of a picture file on this shop, such as the url of an uploaded one")
 	}
 	return nil
 }

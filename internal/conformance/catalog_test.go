@@ -97,6 +97,7 @@ func TestBadEditsChangeNothing(t *testing.T) {
 			{"description": strings.Repeat("长", 20_001)},
 			{"pictures": []string{"https://example.com/a.jpg"}},
 			{"pictures": []string{"//example.com/a.jpg"}},
+			{"pictures": []string{"/api/v1/admin/orders/export?a.jpg"}},
 			{"brand": "新牌子", "specs": malltest.JSON{"": "x"}},
 		} {
 			m.Admin("PATCH /products/"+product, edit).MustRefuse(422, "invalid")
