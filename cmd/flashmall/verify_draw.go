@@ -86,7 +86,7 @@ func (c *verifyDrawCommand) fetch(ctx context.Context) ([]byte, error) {
 		defer file.Close()
 		return readRecord(file)
 	}
-	url := regexp.MustCompile(`/(?:zh|en|api/v1)/offers/(\d+)(?:/draw)?/?(?:[?#].*)?$`).ReplaceAllString(c.URL, "/api/v1/offers/$1/draw")
+	url := regexp.MustCompile(`(?:/zh|/en|/api/v1)?/offers/(\d+)(?:/draw)?/?(?:[?#].*)?$`).ReplaceAllString(c.URL, "/api/v1/offers/$1/draw")
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err

@@ -30,6 +30,7 @@ func TestVerifyDrawAcceptsADrawAndRejectsAChangedEntrySeedOrWinner(t *testing.T)
 
 	mustExit(0, "3 winners among 30 entries", url, "--commitment", record.Text("commitment"), "--entries-sha256", record.Text("entries_sha256"))
 	mustExit(0, "rank 2, and won", m.URL+"/zh/offers/"+offer.ID, "--entry", record.Text("winners.1"))
+	mustExit(0, "The draw verifies", m.URL+"/offers/"+offer.ID)
 	mustExit(1, "your entry is not", url, "--entry", other)
 	mustExit(1, "commitment", url, "--commitment", other+other)
 	mustExit(1, "public value", url, "--public-value", "42")
