@@ -51,7 +51,6 @@ func clusterDraw(b *rig.B) {
 // largeDraw times a draw from the moment that it is due until the last winner has an order, and a race beside it.
 // Signing a million buyers in would take minutes, so they and their entries are written to the database directly.
 func largeDraw(b *rig.B, shop *rig.Shop, store db.Options, name string) {
-	const sealAfter = 2 * time.Second
 	ctx, count, units := context.Background(), rig.Size(b, 1_000_000, 50_000), rig.Size(b, 10_000, 1000)
 	database, err := db.Open(ctx, store)
 	b.Check(err)
@@ -62,11 +61,7 @@ func largeDraw(b *rig.B, shop *rig.Shop, store db.Options, name string) {
 	b.Check(enterDirectly(ctx, database, offerID, count))
 	race, racer := shop.Offer(malltest.Offer{Quota: 100_000, Limit: 100_000}), shop.Buyers(100)
 
-	// The window ends now.
-	due := time.Now().Add(sealAfter)
-	b.Check(database.Write(ctx, func(ctx context.Context, tx *db.Tx) error {
-		return tx.Exec(ctx, `UPDATE offers SET ends_at = ? WHERE id = ?`, due.Add(-sealAfter), offerID)
-	}))
+	due := endEntries(b, database, offer)
 	time.Sleep(time.Until(due))
 	var claims rig.Latencies
 	for turn := 0; shop.Counts(offer).Held < units; turn++ {
@@ -80,9 +75,7 @@ func largeDraw(b *rig.B, shop *rig.Shop, store db.Options, name string) {
 	}
 	took := time.Since(due)
 
-	shop.Await("the node shows the draw", func() bool {
-		return shop.Call("", "GET /offers/"+offer.ID+"/draw?lists=false", nil).Must(http.StatusOK).Text("status") == "drawn"
-	})
+	awaitDraw(shop, offer)
 	var record draw.Record
 	shop.DrawRecord(offer).Into(&record)
 	_, err = record.Verify()
@@ -93,6 +86,24 @@ func largeDraw(b *rig.B, shop *rig.Shop, store db.Options, name string) {
 	name += ": a draw of " + rig.Number(float64(count)) + " entries for " + rig.Number(float64(units)) + " units"
 	b.Record(rig.Figure{Name: name, Value: took.Seconds(), Unit: " s", Target: rig.Target{Under: 10}})
 	b.Record(claims.Result(took).Latency(name+", a claim meanwhile", rig.Target{}))
+}
+
+// endEntries ends a draw's window now, and returns when the draw is due.
+func endEntries(b *rig.B, database *db.DB, offer malltest.Offer) time.Time {
+	const sealAfter = 2 * time.Second
+	offerID, err := id.Parse[id.Offer](offer.ID)
+	b.Check(err)
+	now := time.Now()
+	b.Check(database.Write(context.Background(), func(ctx context.Context, tx *db.Tx) error {
+		return tx.Exec(ctx, `UPDATE offers SET ends_at = ? WHERE id = ?`, now, offerID)
+	}))
+	return now.Add(sealAfter)
+}
+
+func awaitDraw(shop *rig.Shop, offer malltest.Offer) {
+	shop.Await("the node shows the draw", func() bool {
+		return shop.Call("", "GET /offers/"+offer.ID+"/draw?lists=false", nil).Must(http.StatusOK).Text("status") == "drawn"
+	})
 }
 
 func enterDirectly(ctx context.Context, database *db.DB, offer id.Offer, count int) error {

@@ -82,6 +82,7 @@ func scenarios() []rig.Scenario {
 		{Name: "import-products", Run: importProducts},
 		{Name: "export-orders", Run: exportOrders},
 		{Name: "product-lists", Run: productLists},
+		{Name: "routes", Run: routes},
 	}
 }
 

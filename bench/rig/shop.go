@@ -43,12 +43,18 @@ func (b *B) EmbeddedIn(data string, flags ...string) *Shop {
 	return b.serve(&Shop{store: []string{"--data", data}}, flags)
 }
 
-// Cluster starts one node on a MariaDB and a Redis of its own.
-func (b *B) Cluster(flags ...string) *Shop {
+// MySQL starts a MariaDB, until the scenario ends.
+func (b *B) MySQL() *testbed.MySQL {
 	mysql, err := testbed.StartMySQL(b.TempDir(),
 		"--innodb-buffer-pool-size=1G", "--innodb-log-file-size=512M", "--innodb-flush-log-at-trx-commit=1")
 	b.Check(err)
 	b.Cleanup(mysql.Kill)
+	return mysql
+}
+
+// Cluster starts one node on a MariaDB and a Redis of its own.
+func (b *B) Cluster(flags ...string) *Shop {
+	mysql := b.MySQL()
 	database, err := mysql.NewDatabase()
 	b.Check(err)
 	redis, err := testbed.StartRedis(b.TempDir())
@@ -69,10 +75,13 @@ func (b *B) serve(s *Shop, flags []string) *Shop {
 	return s
 }
 
-func (s *Shop) audit() {
-	output, err := exec.Command(s.b.options.Binary, append([]string{"audit"}, s.store...)...).CombinedOutput()
+func (s *Shop) audit() { s.b.Command(append([]string{"audit"}, s.store...)...) }
+
+// Command runs a command of flashmall, which must succeed.
+func (b *B) Command(arguments ...string) {
+	output, err := exec.Command(b.options.Binary, arguments...).CombinedOutput()
 	if err != nil {
-		s.b.Fatalf("flashmall audit: %v\n%s", err, output)
+		b.Fatalf("flashmall %s: %v\n%s", arguments[0], err, output)
 	}
 }
 
