@@ -56,7 +56,7 @@ func (t *tour) fetch(token, route string, body any, parameters ...any) malltest.
 	reply := t.Fetch(token, fmt.Sprintf(strings.ReplaceAll(route, "{}", "%s"), parameters...), body)
 	t.times[route] = append(t.times[route], time.Since(began))
 	if reply.Status/100 != 2 {
-		log.Print("XXX ", reply)
+		t.b.Fatalf("%s", reply)
 	}
 	return reply
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -63,10 +64,10 @@ func exportOrders(b *rig.B) {
 	shop.Process.Signal(os.Interrupt)
 	b.Check(shop.Process.Start())
 	for _, format := range []sheet.Format{sheet.CSV, sheet.XLSX} {
-		path, before, most := filepath.Join(b.TempDir(), "orders"), shop.MemoryMB(), 0.0
+		path, memory := filepath.Join(b.TempDir(), "orders"), []float64{shop.MemoryMB()}
 		took := during(func() { download(b, shop.URL+"/api/v1/admin/orders/export?format="+string(format), path) }, func(ctx context.Context) {
 			for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-				most = max(most, shop.MemoryMB())
+				memory = append(memory, shop.MemoryMB())
 			}
 		})
 		if rows := countRows(b, path, format); rows != count+1 {
@@ -74,8 +75,9 @@ func exportOrders(b *rig.B) {
 		}
 		name := fmt.Sprintf("%s orders exported as %s", rig.Number(float64(count)), format)
 		b.Record(rig.Figure{Name: name, Value: took, Unit: " s"})
-		b.Record(rig.Figure{Name: name + ": memory before", Value: before, Unit: " MB"})
-		b.Record(rig.Figure{Name: name + ": the most memory", Value: most, Unit: " MB"})
+		b.Record(rig.Figure{Name: name + ": memory before", Value: memory[0], Unit: " MB"})
+		b.Record(rig.Figure{Name: name + ": the most memory in its first half", Value: slices.Max(memory[:len(memory)/2]), Unit: " MB"})
+		b.Record(rig.Figure{Name: name + ": the most memory in its second half", Value: slices.Max(memory[len(memory)/2:]), Unit: " MB"})
 	}
 }
 
