@@ -65,8 +65,7 @@ func yesNo(yes, chinese bool) string {
 
 // ExportProducts has a row for each SKU, in the form that ImportProducts reads.
 func (s *Service) ExportProducts(ctx context.Context, filter checkout.ProductFilter, layout sheet.Layout) (Export, error) {
-	columns := append(slices.Clone(productColumns),
-		&sheet.Column{Name: "product_id", Chinese: "商品ID", Width: idWidth}, &sheet.Column{Name: "sku_id", Chinese: "SKU ID", Width: idWidth}, merchantID)
+	columns := append(slices.Clone(productColumns), &sheet.Column{Name: "product_id", Chinese: "商品ID", Width: idWidth}, skuID, merchantID)
 	return export(s, layout, columns, 200, func(page db.Page) (db.List[checkout.StockedProduct], error) {
 		list, err := s.checkout.Products(ctx, filter, page)
 		if err != nil {
@@ -115,8 +114,7 @@ var orderColumns = []*sheet.Column{
 	{Name: "paid_at", Chinese: "付款时间", Time: true, Width: 20},
 	{Name: "buyer_id", Chinese: "买家ID", Width: idWidth},
 	{Name: "offer_id", Chinese: "秒杀商品ID", Width: idWidth},
-	{Name: "sku_id", Chinese: "SKU ID", Width: idWidth},
-	merchantID,
+	skuID, merchantID,
 }
 
 var chineseStatus = map[order.Status]string{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"flashmall/internal/checkout"
 	"flashmall/internal/db"
@@ -102,7 +103,7 @@ func (p *parcelPlan) sender(r sheet.Row, o *order.Order) id.Merchant {
 func (p *parcelPlan) ship(r sheet.Row, o *order.Order, progress order.Progress) {
 	key := checkout.Parcel{Order: o.ID, Merchant: p.sender(r, o)}
 	next := parcel{Row: r.Number(), Parcel: key}
-	next.Tracking = order.Tracking{Carrier: r.Text(carrier), Number: r.Text(tracking)}
+	next.Tracking = order.Tracking{Carrier: r.Text(carrier), Number: r.Serial(tracking)}
 	if next.Carrier == "" {
 		r.Refuse(carrier, "empty", "must not be empty")
 	}
@@ -127,6 +128,10 @@ func (p *parcelPlan) ship(r sheet.Row, o *order.Order, progress order.Progress) 
 		}
 	}
 	if action != Keep {
+		// People write - or 无 for an order that has not gone, and a look-up that finds an empty cell gives 0.
+		if !strings.ContainsAny(next.Number, "123456789") {
+			r.Refuse(tracking, "not_tracking", "is %q, which is not a tracking number; leave the cell empty until the order is shipped", next.Number)
+		}
 		if !progress.MayShip(*o, key.Merchant) {
 			r.Refuse(orderID, "not_shippable", "names an order that is %s, and has nothing to ship", o.Status)
 		}

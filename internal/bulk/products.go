@@ -43,7 +43,7 @@ func (s *Service) ImportProducts(ctx context.Context, u Upload) (ImportedProduct
 		return ImportedProducts{}, cmp.Or[error](absent(err), fault.Invalid("merchant_id", "names no merchant"))
 	}
 	plan := &productPlan{db: s.db, merchant: u.Merchant, by: u.By, known: map[id.Product]*group{}}
-	_, err := s.run(ctx, u, slices.Concat(productColumns, optionColumns), func(t *sheet.Table) ([]step, error) {
+	_, err := s.run(ctx, u, append(slices.Concat(productColumns, optionColumns), skuID), func(t *sheet.Table) ([]step, error) {
 		plan.table, plan.result.Ignored = t, t.Ignored
 		for _, phase := range []func(context.Context) error{plan.matchCodes, plan.matchTitles, plan.revise} {
 			if err := phase(ctx); err != nil {
@@ -220,7 +220,7 @@ func (p *productPlan) revise(ctx context.Context) error {
 			r.after, g.reoptioned = *upsert.Options, append(g.reoptioned, r)
 		}
 		if r.old == nil {
-			p.checkZeros(r)
+			p.checkNew(r)
 			g.added++
 			r.Check(title, catalog.CheckSKUCount(len(g.old.SKUs)+g.added))
 			shown.Action, shown.Stock, p.opening[r.code] = Create, &r.units, r.units
@@ -235,17 +235,29 @@ func (p *productPlan) revise(ctx context.Context) error {
 	return nil
 }
 
-// checkZeros refuses a new 7 in place of its product's 007. That is yesterday's
-// sheet after a spreadsheet has saved it, and would open the SKU's stock a second time.
-func (p *productPlan) checkZeros(r *skuRow) {
-	if strings.Trim(r.code, "0123456789") != "" {
-		return
-	}
+// checkNew refuses a new SKU that is one of its product's under another code, as 7 is 007 once a
+// spreadsheet has saved it. That would open the SKU's stock a second time.
+func (p *productPlan) checkNew(r *skuRow) {
+	exported, _ := id.Parse[id.SKU](sheet.Plain(r.Exact(skuID)))
+	number := asNumber(r.code)
 	for _, sku := range r.group.old.SKUs {
-		if strings.TrimLeft(sku.Code, "0") == r.code && p.seen[sku.Code] == 0 {
-			r.Refuse(code, "lost_zeros", "looks like this product's SKU %q without its zeros; format the column as text and enter it again, or give that SKU a row too", sku.Code)
+		switch {
+		case p.seen[sku.Code] != 0:
+		case number != "" && number == asNumber(sku.Code):
+			r.Refuse(code, "lost_zeros", "looks like this product's SKU %q with its zeros changed; format the column as text and enter it again, or give that SKU a row too", sku.Code)
+		case sku.ID == exported:
+			r.Refuse(code, "recoded", "is not %q, the code of the SKU that the row's sku_id names; change a code in the product's editor, or empty sku_id for a new SKU", sku.Code)
 		}
 	}
+}
+
+// asNumber is a code without the zeros that a number cell drops or adds, or empty if it is not a number.
+func asNumber(code string) string {
+	if strings.Trim(code, "0123456789.") != "" {
+		return ""
+	}
+	whole, fraction, _ := strings.Cut(code, ".")
+	return strings.TrimLeft(whole, "0") + "." + strings.TrimRight(fraction, "0")
 }
 
 // steps keeps each product in one step, so that none is ever seen with only some of its SKUs.

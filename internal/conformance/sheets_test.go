@@ -200,7 +200,37 @@ func TestACodeThatLostItsZerosOpensNoStockAgain(t *testing.T) {
 		importProducts(m, sheetHeader+"flask,007,10,5\n").Must(200)
 		mustRefuseRows(t, importProducts(m, sheetHeader+"flask,7,10,5\n"), "2 lost_zeros")
 		importProducts(m, sheetHeader+"flask,7,10,5\nflask,007,10,5\n").Must(200).MustHave(malltest.JSON{"created": 1})
+
+		importProducts(m, sheetHeader+"lamp,1.10,10,5\nfan,6901234567892,10,5\n").Must(200)
+		mustRefuseRows(t, importProducts(m, sheetHeader+"lamp,1.1,10,5\nfan,6901234567892.00,10,5\n"), "2 lost_zeros, 3 lost_zeros")
 	})
+}
+
+func TestAnExportedSKUWithAnotherCodeOpensNoStockAgain(t *testing.T) {
+	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		importProducts(m, sheetHeader+"flask,OLD,10,5\n").Must(200)
+		yesterday := string(m.Admin("GET /products/export", nil).Body)
+		mustRefuseRows(t, importProducts(m, strings.Replace(yesterday, "OLD", "NEW", 1)), "2 recoded")
+
+		m.Admin("PATCH /skus/"+m.Admin("GET /products", nil).Text("items.0.skus.0.id"), malltest.JSON{"code": "NEW"}).Must(200)
+		mustRefuseRows(t, importProducts(m, yesterday), "2 recoded")
+
+		_, row, _ := strings.Cut(yesterday, "\n")
+		copied := yesterday + strings.Replace(row, "OLD", "NEW", 1)
+		importProducts(m, copied).Must(200).MustHave(malltest.JSON{"created": 1, "unchanged": 1})
+	})
+}
+
+func TestAnUploadIsReadInTheCharsetThatItsSenderChose(t *testing.T) {
+	m := malltest.Embedded(t)
+	const text = sheetHeader + "茅台,A1,10,5\n"
+	gbk, err := simplifiedchinese.GBK.NewEncoder().String(text)
+	testbed.Check(t, err)
+	for charset, file := range map[string]string{"GBK": gbk, "ISO-8859-1": text, "utf-8-sig": text} {
+		m.Call(malltest.AdminKey, "POST /admin/products/import?preview=true", []byte(file), "Content-Type", "text/csv; charset="+charset).
+			Must(200).MustHave(malltest.JSON{"sample.0.title": "茅台"})
+	}
+	mustRefuseRows(t, importProducts(m, ""), "0 no_header")
 }
 
 func TestAnExportOfOrdersIsFilledInAndShipsThem(t *testing.T) {
@@ -231,6 +261,32 @@ func TestAnExportOfOrdersIsFilledInAndShipsThem(t *testing.T) {
 		m.Import(malltest.AdminKey, "shipments", "", header+order+",EMS,007").Must(200).MustHave(malltest.JSON{"updated": 1, "unchanged": 0})
 		m.Order(order).MustHave(malltest.JSON{"shipments.0.tracking_number": "007"})
 	})
+}
+
+func TestOnlyATrackingNumberShipsAnOrder(t *testing.T) {
+	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
+		order := m.Shopper().Purchase(malltest.JSON{"items": []malltest.JSON{malltest.Units(m.SKU(100, 1), 1)}})
+		ship := func(number string) malltest.Reply {
+			return m.Import(malltest.AdminKey, "shipments", "", "订单编号,快递名称,运单编号\n"+order+",SF,"+number)
+		}
+		for number, code := range map[string]string{
+			"0": "not_tracking", "-": "not_tracking", "无": "not_tracking", "N/A": "not_tracking", "7.731E14": "rounded", "123456789012345000.00": "rounded",
+		} {
+			mustRefuseRows(t, ship(number), "2 "+code)
+		}
+		for _, number := range []string{"773100000000002.00", `"773,100,000,000,002"`} {
+			ship(number).Must(200).MustHave(malltest.JSON{"sample.0.tracking_number": "773100000000002"})
+		}
+
+		m.Admin("POST /orders/"+order+"/shipments", malltest.JSON{"carrier": "SF", "tracking_number": "自提"}).Must(200)
+		ship("自提").Must(200).MustHave(malltest.JSON{"unchanged": 1})
+	})
+}
+
+func TestARatioIsAnOptionsValue(t *testing.T) {
+	m := malltest.Embedded(t)
+	importProducts(m, "title,code,price,stock,规格\n车模,A1,10,5,1:18\n").Must(200).MustHave(malltest.JSON{"sample.0.options.规格": "1:18"})
+	importProducts(m, m.Admin("GET /products/export", nil).Body).Must(200).MustHave(malltest.JSON{"unchanged": 1})
 }
 
 func TestTheSameSheetSentAtOnceIsCreatedOnce(t *testing.T) {

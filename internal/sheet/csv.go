@@ -104,6 +104,19 @@ func (t *Table) checkWidths() {
 	for _, r := range t.records {
 		if len(r.cells) > named && (!padded || clean(strings.Join(r.cells[named:], "")) != "") {
 			t.problems.add(Problem{Row: r.number, Code: "too_wide", Message: "the row has more cells than the header; put quotes around a cell that holds the delimiter"})
+		} else if len(r.cells) != named && t.delimiter == ',' {
+			t.checkSplit(Row{t, &r})
+		}
+	}
+}
+
+var splitAmount = regexp.MustCompile(`^\D*\d{1,3},\d{3}\.\d\d?$`)
+
+// checkSplit finds a 1,299.00 without quotes in a row whose width cannot show it.
+func (t *Table) checkSplit(r Row) {
+	for column, at := range t.places {
+		if column.Numeric && at+1 < len(r.cells) && splitAmount.MatchString(r.cells[at]+","+r.cells[at+1]) {
+			r.Refuse(column, "split", "seems to be %s,%s cut at its comma; put quotes around it, or give the row as many cells as the header", r.cells[at], r.cells[at+1])
 		}
 	}
 }

@@ -2,15 +2,27 @@ package sheet
 
 import (
 	"bytes"
+	"mime"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
+
+// Charset is the encoding that a content type names, unless it is one that clients send whatever the file holds.
+func Charset(contentType string) string {
+	_, parameters, _ := mime.ParseMediaType(contentType) // One that is malformed has none.
+	// To the index, ASCII and ISO-8859-1 are Windows-1252.
+	if named, err := htmlindex.Get(parameters["charset"]); err != nil || named == utf.UTF8 || named == charmap.Windows1252 {
+		return ""
+	}
+	return parameters["charset"]
+}
 
 // decode turns a CSV file into text. Excel and WPS on a Chinese Windows save
 // GBK with no mark, and almost any bytes pass for GBK, so it must also look like Chinese.
@@ -46,6 +58,11 @@ func looksLikeGBK(content []byte) bool {
 	for i := 0; i+1 < len(content); i++ {
 		lead, trail := content[i], content[i+1]
 		if lead < utf8.RuneSelf {
+			continue
+		}
+		// GB 18030 spends four bytes on what GBK lacks, such as ¥, which tells nothing either way.
+		if '0' <= trail && trail <= '9' {
+			i += 3
 			continue
 		}
 		i, all = i+1, all+1

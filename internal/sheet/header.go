@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,17 +26,18 @@ type Column struct {
 }
 
 var (
-	remark = regexp.MustCompile(`[(\[【].*[)\]】]|/元`)
+	remark  = regexp.MustCompile(`[(\[【].*[)\]】]|/\s*[元件个]|\s*¥|\s(cny|rmb|yuan)$`)
+	chinese = regexp.MustCompile(`\p{Han}+`)
 	// fillMark tells a typist whether a column must be filled.
 	fillMark = regexp.MustCompile(`(?i)[*＊]|[(（\[【]\s*(必填|选填|可选|required|optional)\s*[)）\]】]`)
 	// otherUnit keeps "price (fen)" from passing for a price in yuan.
-	otherUnit = regexp.MustCompile(`^.\s*(分|角|千元|万元?|美元|港币|港元|欧元|日元|fen|cents?|usd|eur|gbp|hkd|jpy|[$€£])\s*.$|单位.?(分|万)`)
+	otherUnit = regexp.MustCompile(`([^\p{Han}\d]|人民币|单位为?|以)(分|角|[千万][元件个]?)(\P{Han}|为单位)|[美港欧日]元|港币|[$€£]|\b(fen|cents?|dollars?|euros?|usd|eur|gbp|hkd|jpy)\b`)
 )
 
 // headerKey leaves of a header what does not vary with its typist.
 func headerKey(header string) string {
 	header = strings.ToLower(norm.NFKC.String(header))
-	if !otherUnit.MatchString(remark.FindString(header)) {
+	if !otherUnit.MatchString(header) {
 		header = remark.ReplaceAllString(header, "")
 	}
 	return strings.Map(func(r rune) rune {
@@ -89,12 +91,17 @@ func (h headers) find(records []record) int {
 	return partial
 }
 
+// named returns the column of a header, which may give its name in both languages, as in "价格 Price".
 func (h headers) named(cell string) *Column {
 	const longest = 300
 	if len(cell) > longest {
 		return nil
 	}
-	return h[headerKey(cell)]
+	key := headerKey(cell)
+	if column := h[chinese.ReplaceAllString(key, "")]; column != nil && column == h[chinese.FindString(key)] {
+		return cmp.Or(h[key], column)
+	}
+	return h[key]
 }
 
 func noHeader(columns []*Column) error {
@@ -146,17 +153,18 @@ func newTable(records []record, delimiter rune, columns []*Column) (*Table, erro
 	return t, nil
 }
 
-var total = regexp.MustCompile(`(?i)^(合\s*计|总\s*计|小\s*计|(grand |sub)?totals?)\s*[:：]?$`)
+// footer is how a sum, a signature or a note under a table begins.
+var footer = regexp.MustCompile(`(?i)^([合总小]\s*计|(grand |sub)?totals?)\s*([:：]|$)|^((制表|审核)人?|备?注|说明|notes?)\s*[:：]`)
 
-// isFurniture reports whether a row is the header again, a sum, or has nothing in any column.
+// isFurniture reports whether a row is the header again in either language, a footer, or has nothing in any column.
 func (t *Table) isFurniture(r Row) bool {
 	repeats, empty, keyed := true, true, false
 	first := max(0, slices.IndexFunc(r.cells, func(cell string) bool { return clean(cell) != "" }))
 	for column, at := range t.places {
 		cell := clean(r.Exact(column))
-		repeats = repeats && cell == clean(t.header.cells[at])
+		repeats = repeats && t.Named(cell) == column
 		empty = empty && cell == ""
 		keyed = keyed || column.Required && cell != "" && at != first
 	}
-	return repeats || empty || !keyed && total.MatchString(clean(r.cells[first]))
+	return repeats || empty || !keyed && footer.MatchString(clean(r.cells[first]))
 }

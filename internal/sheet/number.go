@@ -18,8 +18,11 @@ var (
 	// numeral is a whole part, plain or in groups of three, and then perhaps a fraction.
 	numeral = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:([,. '’])\d{3})+)(?:([,.])(\d*))?$`)
 	// twofold is a number whose one mark may part thousands or decimals.
-	twofold    = regexp.MustCompile(`^[1-9]\d{0,2}[,.]\d{3}$`)
-	scientific = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d\d$`)
+	twofold = regexp.MustCompile(`^[1-9]\d{0,2}[,.]\d{3}$`)
+	// rounded is a long number that has been through a number cell.
+	rounded = regexp.MustCompile(`^(\d([.,]\d+)?[Ee]\+\d\d|\d\.\d+[Ee]\d\d|\d{16,}\.0+)$`)
+	// formatted is a whole number as the format Number shows it.
+	formatted = regexp.MustCompile(`^(\d+|\d{1,3}(?:,\d{3}){3,4})(?:\.0+)?$`)
 )
 
 func undress(cell string) string {
@@ -62,6 +65,9 @@ func (r Row) scaled(column *Column, decimals int, kind, wanted string) (int64, b
 		return 0, false
 	}
 	text := undress(cell)
+	if text == "-" { // The format Accounting shows zero so.
+		return 0, true
+	}
 	parts := numeral.FindStringSubmatch(text)
 	if parts == nil || parts[1]+parts[4] == "" || parts[2] != "" && parts[2] == parts[3] {
 		r.Refuse(column, "not_"+kind, "is %.40q, which is not %s", cell, wanted)
@@ -111,11 +117,20 @@ func (r Row) Count(column *Column) (int, bool) {
 // Rounded refuses a cell that a spreadsheet has shortened to a form such as 6.9E+12, and reports whether it did.
 func (r Row) Rounded(column *Column) bool {
 	text := r.Text(column)
-	if scientific.MatchString(text) {
+	if rounded.MatchString(text) {
 		r.Refuse(column, "rounded", "is %s: a spreadsheet may have rounded it; format the column as text, and enter it again", text)
 		return true
 	}
 	return false
+}
+
+// Serial is Text for a serial number, without the commas and the decimals that a number format has added.
+func (r Row) Serial(column *Column) string {
+	text := r.Text(column)
+	if parts := formatted.FindStringSubmatch(text); parts != nil {
+		return strings.ReplaceAll(parts[1], ",", "")
+	}
+	return text
 }
 
 // Flag reads yes or no, or returns nil for an empty cell.

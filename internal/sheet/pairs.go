@@ -12,6 +12,8 @@ var (
 	unescaper = strings.NewReplacer(`\\`, `\`, `\;`, ";", `\；`, "；", `\:`, ":", `\：`, "：")
 	onePair   = regexp.MustCompile(`(?:\\.|[^;；\r\n])+`)
 	pairName  = regexp.MustCompile(`^(?:\\.|[^\\:：])*`)
+	// ratio is a lone value such as 1:18. JoinPairs puts a space after a name.
+	ratio = regexp.MustCompile(`^[\d.]+[:：]\d`)
 	// runOn is a value that goes on into the next pair, as in "color: red, size: L".
 	runOn = regexp.MustCompile(`[,，、|/\s].*[^\d\\][:：]`)
 )
@@ -32,7 +34,7 @@ func (r Row) Pairs(column *Column) map[string]string {
 	for _, part := range parts {
 		name := pairName.FindString(part)
 		value := clean(strings.TrimPrefix(strings.TrimPrefix(part[len(name):], ":"), "："))
-		if name == part && len(parts) == 1 {
+		if len(parts) == 1 && (name == part || ratio.MatchString(part)) {
 			name, value = r.table.Label(column), part
 		}
 		name = unescaper.Replace(clean(name))

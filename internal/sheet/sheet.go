@@ -113,9 +113,11 @@ func (g *grid) spend(cells ...string) error {
 	return nil
 }
 
-// clean drops what cannot be seen at a cell's ends.
+// clean drops what cannot be seen at a cell's ends, such as the marks of direction around a number copied from a chat.
 func clean(cell string) string {
-	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+	return strings.TrimFunc(cell, func(r rune) bool {
+		return unicode.IsSpace(r) || r > unicode.MaxLatin1 && (r == '\u200b' || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r))
+	})
 }
 
 // Plain is text as a cell gives it back. Titles that look the same must be the same, however they were typed or pasted.

@@ -34,6 +34,10 @@ func (a *API) sheetRoutes() {
 	products, orders := a.as(productImporters, "Sheets"), a.as(parcelImporters, "Sheets")
 	route(products, "POST "+productImportPath, http.StatusOK, "Import products from a CSV or xlsx file, all or nothing", importing(a.shop.Bulk.ImportProducts))
 	route(orders, "POST "+parcelImportPath, http.StatusOK, "Ship orders from a CSV or xlsx file of tracking numbers, all or nothing", importing(a.shop.Bulk.ImportParcels))
+	// An empty file is refused as any other is, with its errors.
+	for _, path := range []string{productImportPath, parcelImportPath} {
+		a.huma.OpenAPI().Paths[caller.AdminPath+path].Post.RequestBody.Required = false
+	}
 	download(products, "GET /products/template", "Download a sheet to fill with products", "products-template", templateOf(bulk.ProductTemplate))
 	download(orders, "GET /shipments/template", "Download a sheet to fill with tracking numbers", "tracking-template", templateOf(bulk.ParcelTemplate))
 	download(products, "GET /products/export", "Export products, one row for each SKU", "products",
@@ -75,6 +79,7 @@ func importing[Out any](run func(context.Context, bulk.Upload) (Out, error)) fun
 		if strings.HasPrefix(in.ContentType, "multipart/") {
 			return *new(Out), fault.ErrInvalid.Saying("send the file itself as the body, not in a form")
 		}
+		in.Encoding = cmp.Or(in.Encoding, sheet.Charset(in.ContentType))
 		by := scopeOf(ctx)
 		return run(ctx, bulk.Upload{Content: in.RawBody, Options: in.Options, Preview: in.Preview, Merchant: cmp.Or(by, in.Merchant.id), By: by})
 	}
