@@ -137,7 +137,7 @@ func TestTheBrowsersReturnProvesNothing(t *testing.T) {
 
 		m.Notify(o.Return()).MustRefuse(422, "invalid")
 		m.Call(m.Buyer().Token, "POST /payments/"+o.Name+"/check", nil).MustRefuse(404, "not_found")
-		if check() != "unpaid" || check() != "unpaid" || !slices.Equal(o.Calls(), []string{"query"}) {
+		if first, second := check(), check(); first != "unpaid" || second != "unpaid" || !slices.Equal(o.Calls(), []string{"query"}) {
 			t.Fatalf("two checks at once made the calls %v", o.Calls())
 		}
 		o.Misbehave(alipaytest.Impostor)

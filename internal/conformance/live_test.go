@@ -187,7 +187,7 @@ func TestASalesReportSurvivesARestart(t *testing.T) {
 
 		r := audited()
 		if !r.Final || *r.SoldOutAfter != 7000 || r.Orders != 4 || r.Paid != 2 || r.Lapsed != 1 || r.Cancelled != 1 ||
-			r.Revenue != 2000 || r.Refunded != 1000 || r.Funnel.Claims != 5 || !*r.Audit.Balanced || r.Offers[0].Result.Outcomes != r.Outcomes {
+			r.Revenue != 2000 || r.Refunded != 1000 || r.Funnel.Claims != 5 || !*r.Audit.Balanced || r.Offers[0].Outcomes != r.Outcomes {
 			t.Errorf("the report is %+v", r)
 		}
 		if last := r.Curve[len(r.Curve)-1]; r.Conversion != (live.Conversion{Won: 0.8, Paid: 0.5, Sold: 2.0 / 3}) || last.Taken != 2 || last.Sold != 2 {

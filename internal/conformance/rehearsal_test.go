@@ -134,8 +134,8 @@ func TestAnAbandonedRehearsalIsSweptAwayWithTheBooksBalanced(t *testing.T) {
 
 func TestARehearsalAndTheRealShopCannotReachEachOther(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
-		real, customer := m.Offer(malltest.Offer{Quota: 5}), m.Buyer()
-		realOrder := m.MustWin(customer, real)
+		public, customer := m.Offer(malltest.Offer{Quota: 5}), m.Buyer()
+		realOrder := m.MustWin(customer, public)
 		hidden, buyers := startRehearsal(m, 3, 5)
 		paid, unpaid := m.MustWin(buyers[0], hidden), m.MustWin(buyers[1], hidden)
 		payInRehearsal(m, buyers[0], hidden, paid).Must(http.StatusNoContent)
@@ -161,7 +161,7 @@ func TestARehearsalAndTheRealShopCannotReachEachOther(t *testing.T) {
 				}
 				staff, hasID := strings.Contains(path, "/admin/"), strings.Contains(path, "{id}")
 				if !staff && len(operation.Security) > 0 {
-					if reply := m.Fetch(buyers[2].Token, at(real.ID), "{}"); reply.Status != http.StatusForbidden && reply.Status != http.StatusNotFound {
+					if reply := m.Fetch(buyers[2].Token, at(public.ID), "{}"); reply.Status != http.StatusForbidden && reply.Status != http.StatusNotFound {
 						t.Errorf("to a rehearsal's buyer, %s", reply)
 					}
 				}
@@ -187,13 +187,13 @@ func TestARehearsalAndTheRealShopCannotReachEachOther(t *testing.T) {
 		m.Call("", "GET /offers/"+hidden.ID, nil).MustRefuse(http.StatusNotFound, "not_found")
 		m.Fetch("", "GET /zh/offers/"+hidden.ID, nil).Must(http.StatusNotFound)
 		mustNotShow(m.Fetch("", "GET /zh/", nil).Must(http.StatusOK))
-		m.Call(buyers[2].Token, "PUT /cart/items/"+real.SKU, malltest.JSON{"quantity": 1}).MustRefuse(http.StatusForbidden, "forbidden")
+		m.Call(buyers[2].Token, "PUT /cart/items/"+public.SKU, malltest.JSON{"quantity": 1}).MustRefuse(http.StatusForbidden, "forbidden")
 		if cached := m.Call(buyers[2].Token, "GET /offers/"+hidden.ID, nil).Must(http.StatusOK).Header.Get("Cache-Control"); cached != "no-store" {
 			t.Errorf("a proxy may keep the offer: %s", cached)
 		}
 		m.Sweep()
-		if diff := cmp.Diff(before, rowCounts(m)); diff != "" || watchSale(m, real).Funnel.Claims != 1 {
-			t.Error(diff, watchSale(m, real).Crowd)
+		if diff := cmp.Diff(before, rowCounts(m)); diff != "" || watchSale(m, public).Funnel.Claims != 1 {
+			t.Error(diff, watchSale(m, public).Crowd)
 		}
 	}, "--buyer-rate", "100000")
 }

@@ -148,11 +148,12 @@ func TestSupportFindsRewardsAndBlocksBuyers(t *testing.T) {
 		registered := m.Call("", "POST /accounts", malltest.JSON{"email": "Lin_1@example.com", "password": "a long password"}).Must(201).Text("buyer_id")
 		outside := m.Admin("POST /buyer-tokens", malltest.JSON{"external_ids": []string{"lin-会员"}}).Must(200).Text("items.0.buyer_id")
 		for text, want := range map[string][]string{
-			"": {outside, registered, who.ID}, "lin": {outside, registered}, " LIN_1@ex": {registered}, "lin-会": {outside},
+			"": {outside, registered, who.ID}, "lin": {outside, registered}, "LIN_1@ex": {registered}, "lin-会": {outside},
 			who.ID: {who.ID}, "13800000000": {who.ID}, "%": nil, "lin_2": nil,
 		} {
 			support.mustList("/buyers", url.Values{"q": {text}}, want...)
 		}
+		support.mustList("/buyers", url.Values{"q": {" lin_1 "}}, registered)
 		support.call("GET /buyers/"+registered, nil).MustHave(malltest.JSON{"email": "lin_1@example.com", "points": 0, "block": nil})
 
 		path, offer := "/buyers/"+who.ID, m.Offer(malltest.Offer{})

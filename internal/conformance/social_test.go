@@ -150,7 +150,10 @@ func TestATripThatIsWrongInAnyWayLogsNobodyIn(t *testing.T) {
 			t.Errorf("%s ended in %q as buyer %q, want %q", what, outcome, v.ID(), want)
 		}
 	}
-	stateOf := func(callback string) string { return callback[strings.Index(callback, "&state="):] }
+	stateOf := func(callback string) string {
+		_, state, _ := strings.Cut(callback, "&state=")
+		return "&state=" + state
+	}
 
 	anothers := front.Visitor().Depart("/login/github", who)
 	refused("another browser's answer", v.Return(anothers), "signin_expired")

@@ -39,33 +39,33 @@ func (c *conn) forgetPrepared() {
 }
 
 func (c *conn) exec(ctx context.Context, query string, args ...any) (int64, error) {
-	query, args = bind(query, args, !c.dialect.shared)
+	query, args = bind(query, args, !c.shared)
 	var result sql.Result
 	var stmt *sql.Stmt
 	var err error
-	if c.dialect.shared {
+	if c.shared {
 		result, err = c.raw.ExecContext(ctx, query, args...)
 	} else if stmt, err = c.prepare(ctx, query); err == nil {
 		result, err = stmt.ExecContext(ctx, args...)
 	}
 	if err != nil {
-		return 0, c.dialect.classify(err)
+		return 0, c.classify(err)
 	}
 	return result.RowsAffected()
 }
 
 func (c *conn) each(ctx context.Context, visit func(Row) error, query string, args []any) error {
-	query, args = bind(query, args, !c.dialect.shared)
+	query, args = bind(query, args, !c.shared)
 	var rows *sql.Rows
 	var stmt *sql.Stmt
 	var err error
-	if c.dialect.shared {
+	if c.shared {
 		rows, err = c.raw.QueryContext(ctx, query, args...)
 	} else if stmt, err = c.prepare(ctx, query); err == nil {
 		rows, err = stmt.QueryContext(ctx, args...)
 	}
 	if err != nil {
-		return c.dialect.classify(err)
+		return c.classify(err)
 	}
 	defer rows.Close()
 	for rows.Next() {
@@ -75,7 +75,7 @@ func (c *conn) each(ctx context.Context, visit func(Row) error, query string, ar
 	}
 	// A broken connection also fails the scan in progress, and is the better explanation.
 	if broken := rows.Err(); broken != nil {
-		return c.dialect.classify(broken)
+		return c.classify(broken)
 	}
 	return err
 }
@@ -84,7 +84,7 @@ func (c *conn) each(ctx context.Context, visit func(Row) error, query string, ar
 func (c *conn) rollback(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	if _, err := c.exec(ctx, "ROLLBACK"); err != nil && c.dialect.shared {
+	if _, err := c.exec(ctx, "ROLLBACK"); err != nil && c.shared {
 		c.discard()
 	}
 }
