@@ -33,10 +33,15 @@ func (c *verifyDrawCommand) Run(ctx context.Context) error {
 		return uncheckedError{fmt.Errorf("could not read the draw: %w", err)}
 	}
 	var record draw.Record
-	if err := json.Unmarshal(text, &record); err != nil {
-		return fmt.Errorf("this is not a draw's record: %w", err)
+	var ranking []draw.Entry
+	err = json.Unmarshal(text, &record)
+	// Another page, or half a download, says nothing against the draw.
+	if _, notJSON := errors.AsType[*json.SyntaxError](err); notJSON {
+		return uncheckedError{fmt.Errorf("this is not a draw's record: %w", err)}
 	}
-	ranking, err := record.Verify()
+	if err == nil {
+		ranking, err = record.Verify()
+	}
 	if errors.Is(err, draw.ErrNotDrawn) {
 		return uncheckedError{err}
 	}

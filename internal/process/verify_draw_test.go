@@ -25,6 +25,7 @@ func TestVerifyDrawAcceptsADrawAndRejectsAChangedEntrySeedOrWinner(t *testing.T)
 	}
 	mustExit(2, "not been made", url)
 	mustExit(2, "404", m.URL+"/api/v1/offers/1/draw")
+	mustExit(2, "not a draw's record", m.URL+"/zh/")
 	m.Advance(malltest.PastTheDraw + time.Minute)
 	record, other := m.DrawRecord(offer), strings.Repeat("f", 32)
 
@@ -38,6 +39,8 @@ func TestVerifyDrawAcceptsADrawAndRejectsAChangedEntrySeedOrWinner(t *testing.T)
 	for saying, change := range map[string][2]string{
 		"entries_sha256": {record.Text("entries.29") + `"],"winners"`, other + `"],"winners"`},
 		"seed":           {record.Text("seed"), other + other},
+		"withheld":       {record.Text("seed"), ""},
+		"hex digits":     {record.Text("entries.0"), "changed"},
 		"winner 1":       {`"winners":["` + record.Text("winners.0"), `"winners":["` + record.Text("winners.1")},
 	} {
 		file := filepath.Join(t.TempDir(), "draw.json")

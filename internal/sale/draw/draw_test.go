@@ -82,6 +82,8 @@ func TestVerifyNamesWhatWasChanged(t *testing.T) {
 		change func(*Record)
 	}{
 		{"seed", func(r *Record) { r.Seed = "00" + r.Seed[2:] }},
+		{"withheld", func(r *Record) { r.Seed = "" }},
+		{"withheld", func(r *Record) { r.Seed, r.Status, r.Winners = "", "drawn", nil }},
 		{"entries_sha256", func(r *Record) { r.Entries[39][0] = 1 }},
 		{"the rule gives", func(r *Record) { r.Entries[39][0] = 1; redigest(r) }},
 		{"listed twice", func(r *Record) { r.Entries[1] = r.Entries[0]; redigest(r) }},

@@ -28,11 +28,13 @@ var ErrNotDrawn = errors.New("the draw has not been made yet")
 
 // Verify recomputes a draw. It returns the whole ranking, or the first thing that is wrong.
 func (r *Record) Verify() ([]Entry, error) {
-	if r.Seed == "" {
+	if r.Seed == "" && r.Status != "drawn" && len(r.Winners) == 0 {
 		return nil, ErrNotDrawn
 	}
 	seed, err := hex.DecodeString(r.Seed)
 	switch {
+	case r.Seed == "":
+		return nil, errors.New("the seed is withheld")
 	case err != nil || hex.EncodeToString(seed) != r.Seed || Commitment(seed) != r.Commitment:
 		return nil, errors.New("the seed is not the one that was committed to")
 	case r.Units == nil || *r.Units < 0:
