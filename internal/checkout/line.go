@@ -164,8 +164,14 @@ func (s *Service) SweepLines(ctx context.Context) (bool, error) {
 func (s *Service) Leave(ctx context.Context, offer id.Offer, buyer id.Buyer) error {
 	_, err := s.write(ctx, func(ctx context.Context, b *books) error {
 		locked, err := b.lockOffer(ctx, offer)
-		if err != nil || locked.Waiting == 0 {
+		switch {
+		case err != nil || locked.Closed:
 			return err
+		case locked.Mode == sale.ModeDraw && locked.Stage != sale.Drawn:
+			// Success would be untrue: the entry stays, and may become an order.
+			return sale.ErrDrawOnly.Saying("an entry stays in its draw; there is a line to leave once the draw is made")
+		case locked.Waiting == 0:
+			return nil
 		}
 		w, err := sale.Find(ctx, b.tx, locked, buyer)
 		switch {

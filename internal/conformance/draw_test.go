@@ -90,6 +90,9 @@ func TestADrawsLineLastsWhileWinnersUnitsCanComeBack(t *testing.T) {
 	malltest.OnEveryStore(t, func(t *testing.T, m *malltest.Mall) {
 		offer := m.Draw(malltest.Offer{Quota: 2, Stock: 3, PayWithin: time.Hour})
 		entrants := m.Entrants(offer, 6)
+		for _, buyer := range entrants {
+			m.Call(buyer.Token, "DELETE /offers/"+offer.ID+"/waitlist", nil).MustRefuse(409, "draw_only")
+		}
 		m.Advance(malltest.PastTheDraw)
 		ranked := mustVerify(m, offer, entrants)
 		m.Pay(ranked[0], mustBeServed(m, ranked[0], offer, 1))
