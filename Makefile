@@ -30,7 +30,7 @@ faults: ## Play every fault in a cluster with five seeds and a larger crowd
 
 fuzz: ## Run each fuzzer for FUZZTIME, by default 20s
 	@git grep -o '^func Fuzz[A-Za-z0-9]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
-		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) || exit; \
+		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) -fuzzminimizetime 100x || exit; \
 	done
 
 lint: node_modules ## Run the linters, which .ci/run installs
