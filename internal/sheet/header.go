@@ -104,6 +104,30 @@ func (h headers) named(cell string) *Column {
 	return h[key]
 }
 
+// joinTiers returns a header with the row below it laid over it, if that row names columns
+// under the header's groups, as 价格 and 库存 under 销售信息.
+func (h headers) joinTiers(header record, below []record) (joined record, rest []record) {
+	if len(below) == 0 {
+		return header, below
+	}
+	cells, adds := make([]string, max(len(header.cells), len(below[0].cells))), false
+	copy(cells, header.cells)
+	for at, cell := range below[0].cells {
+		upper, lower := h.named(cells[at]), h.named(cell)
+		switch {
+		case clean(cell) == "":
+		case upper == nil:
+			cells[at], adds = cell, adds || lower != nil
+		case upper != lower:
+			return header, below
+		}
+	}
+	if !adds {
+		return header, below
+	}
+	return record{header.number, cells}, below[1:]
+}
+
 func noHeader(columns []*Column) error {
 	var names []string
 	for _, column := range columns[:min(len(columns), 4)] {
@@ -118,7 +142,8 @@ func newTable(records []record, delimiter rune, columns []*Column) (*Table, erro
 	if at < 0 {
 		return nil, noHeader(columns)
 	}
-	t := &Table{header: records[at], headers: h, places: map[*Column]int{}, delimiter: delimiter, Ignored: []string{}}
+	header, body := h.joinTiers(records[at], records[at+1:])
+	t := &Table{header: header, headers: h, places: map[*Column]int{}, delimiter: delimiter, Ignored: []string{}}
 	for place, cell := range t.header.cells {
 		name := clean(cell)
 		column := h.named(cell)
@@ -142,7 +167,7 @@ func newTable(records []record, delimiter rune, columns []*Column) (*Table, erro
 			return nil, refuse(t.header.number, "no_column", name, "the header has no column %s", name)
 		}
 	}
-	t.records = slices.DeleteFunc(records[at+1:], func(r record) bool { return t.isFurniture(Row{t, &r}) })
+	t.records = slices.DeleteFunc(body, func(r record) bool { return t.isFurniture(Row{t, &r}) })
 	switch {
 	case len(t.records) == 0:
 		return nil, refuse(t.header.number, "no_rows", "", "there are no rows under the header")
