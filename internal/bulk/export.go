@@ -103,6 +103,7 @@ var orderColumns = []*sheet.Column{
 	title, code,
 	{Name: "quantity", Chinese: "数量", Numeric: true},
 	{Name: "refunded_quantity", Chinese: "已退数量", Numeric: true},
+	{Name: "refund_asked_quantity", Chinese: "申请退款数量", Numeric: true, Width: 22},
 	carrier, tracking,
 	{Name: "price", Chinese: "单价", Numeric: true},
 	{Name: "discount", Chinese: "优惠券抵扣", Numeric: true},
@@ -141,6 +142,7 @@ func (s *Service) ExportOrders(ctx context.Context, filter order.Filter, layout 
 		}
 		// The whole order's amounts are in its first row alone, so that their columns add up.
 		shipping, total, refunded := o.Shipping.Yuan(), o.Total.Yuan(), o.Refunded.Yuan()
+		asked := o.UnitsIn(order.Requested)
 		for _, l := range o.Lines {
 			var sent order.Tracking
 			for _, shipment := range o.Shipments {
@@ -150,7 +152,7 @@ func (s *Service) ExportOrders(ctx context.Context, filter order.Filter, layout 
 			}
 			cells = append(cells[:0],
 				o.ID.String(), s.timeText(o.CreatedAt), status, to.Recipient, to.Phone, to.Region, to.Street,
-				l.Title, items[l.SKU].SKU.Code, strconv.Itoa(l.Quantity), strconv.Itoa(l.RefundedUnits), sent.Carrier, sent.Number,
+				l.Title, items[l.SKU].SKU.Code, strconv.Itoa(l.Quantity), strconv.Itoa(l.RefundedUnits), strconv.Itoa(asked[l.SKU]), sent.Carrier, sent.Number,
 				l.Price.Yuan(), l.Discount.Yuan(), l.Points.Worth().Yuan(), l.Paid.Yuan(), shipping, total, refunded,
 				s.timeText(o.PaidAt), o.Buyer.String(), idText(o.Offer), l.SKU.String(), l.Merchant.String())
 			if err := w.Write(cells); err != nil {

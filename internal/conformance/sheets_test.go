@@ -250,7 +250,7 @@ func TestAnExportOfOrdersIsFilledInAndShipsThem(t *testing.T) {
 		book, err := excelize.OpenReader(bytes.NewReader(m.Admin("GET /orders/export?status=paid&format=xlsx&lang=zh", nil).Must(200).Body))
 		testbed.Check(t, err)
 		for row := 2; row <= paid; row++ {
-			testbed.Check(t, book.SetSheetRow("Sheet1", fmt.Sprint("L", row), &[]any{"顺丰速运", 773100000000000 + row}))
+			testbed.Check(t, book.SetSheetRow("Sheet1", fmt.Sprint("M", row), &[]any{"顺丰速运", 773100000000000 + row}))
 		}
 		filled, err := book.WriteToBuffer()
 		testbed.Check(t, err)
@@ -281,6 +281,17 @@ func TestOnlyATrackingNumberShipsAnOrder(t *testing.T) {
 		m.Admin("POST /orders/"+order+"/shipments", malltest.JSON{"carrier": "SF", "tracking_number": "自提"}).Must(200)
 		ship("自提").Must(200).MustHave(malltest.JSON{"unchanged": 1})
 	})
+}
+
+func TestAnExportShowsTheUnitsThatABuyerHasAskedBack(t *testing.T) {
+	m := malltest.Embedded(t)
+	s, sku := m.Shopper(), m.SKU(100, 3)
+	order := s.Purchase(malltest.JSON{"items": []malltest.JSON{malltest.Units(sku, 3)}})
+	request := s.Call("POST /orders/"+order+"/refund-requests", malltest.JSON{"lines": []malltest.JSON{malltest.Units(sku, 2)}}).Must(201).Text("id")
+	const columns = "quantity refunded_quantity refund_asked_quantity"
+	mustExport(t, m, malltest.AdminKey, "/orders/export?status=paid&", columns, "3|0|2")
+	m.Admin("POST /refund-requests/"+request+"/approve", malltest.JSON{}).Must(200)
+	mustExport(t, m, malltest.AdminKey, "/orders/export?status=paid&", columns, "3|2|0")
 }
 
 func TestARatioIsAnOptionsValue(t *testing.T) {

@@ -62,10 +62,13 @@ type RefundRequest struct {
 }
 
 // RefundedUnits counts each SKU's units in approved requests.
-func (p Progress) RefundedUnits() map[id.SKU]int {
+func (p Progress) RefundedUnits() map[id.SKU]int { return p.UnitsIn(Approved) }
+
+// UnitsIn counts each line's units in the refund requests that have a status.
+func (p Progress) UnitsIn(status RequestStatus) map[id.SKU]int {
 	units := map[id.SKU]int{}
 	for _, r := range p.Requests {
-		if r.Status != Approved {
+		if r.Status != status {
 			continue
 		}
 		for _, l := range r.Lines {
