@@ -54,4 +54,11 @@ func TestAnOperatorRunsASaleFromTheLiveViewAndReadsItsReport(t *testing.T) {
 	b.See("#verdict", "账目一致")
 	b.Count(".injected", 0)
 	b.Screenshot("report")
+
+	b.LogInToConsole(m.Member("support", ""))
+	b.Open("/console/lookup?q=" + buyers[1].ID)
+	b.Click("[name=block]")
+	b.Submit(".sheet", "reason", "脚本")
+	b.See("#found .badge.bad", "已封禁")
+	m.Admin("GET /changes?target="+buyers[1].ID, nil).MustHave(malltest.JSON{"items.0.actor.role": "support"})
 }

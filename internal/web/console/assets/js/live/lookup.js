@@ -1,11 +1,11 @@
 // Why a buyer won or lost, on a page of its own and under the live view.
 
+import { block } from "../block.js";
 import { onSubmit } from "../lib/actions.js";
 import { fill, make } from "../lib/dom.js";
 import { hasMessage, t } from "../lib/text.js";
 import { admin, withQuery } from "../ui/admin.js";
-import { formDialog, toast } from "../ui/dialog.js";
-import { selectField, textField } from "../ui/fields.js";
+import { toast } from "../ui/dialog.js";
 import { count, drawTime } from "../ui/format.js";
 import { drawTable } from "../ui/list.js";
 import { drawActions, drawBadge, drawButton, drawEmpty, drawLink, drawPair } from "../ui/parts.js";
@@ -35,30 +35,16 @@ const columns = [
   { label: t("lookup.why"), cell: drawWhy },
 ];
 
-/**
- * @param {import("../ui/page.js").Me} me
- * @param {string} [first] What to look up at once.
- */
-export function drawLookup(me, first = "") {
+/** @param {string} [first] What to look up at once. */
+export function drawLookup(first = "") {
   const input = make("input", { type: "search", name: "q", required: true, value: first, maxLength: 254, autocomplete: "off", placeholder: t("lookup.prompt"), ariaLabel: t("lookup.prompt") });
   const form = make("form", { className: "ask", role: "search" },
     make("div", { className: "field" }, input), make("button", { type: "submit", className: "button" }, t("lookup.find")), make("p", { className: "alert", role: "alert" }));
   const results = make("div", { className: "stack", id: "found" });
 
   /** @param {Buyer} buyer */
-  async function block({ id, email }) {
-    /** @type {[string, string][]} */
-    const lengths = [["3600", t("lookup.an_hour")], ["86400", t("lookup.a_day")]];
-    const blocked = await formDialog({
-      title: `${t("lookup.block")} ${email ?? id}`,
-      label: t("lookup.block"),
-      fields: [
-        textField("reason", t("lookup.reason"), { optional: true, max: 255 }),
-        selectField("seconds", t("lookup.length"), lengths, { optional: true, none: t("lookup.until_lifted") }),
-      ],
-      submit: ({ reason, seconds }) => admin("POST", "/blocks", { buyer_id: id, reason, seconds: seconds && Number(seconds) }),
-    });
-    if (!blocked) return;
+  async function shutOut({ id, email }) {
+    if (!(await block(id, email ?? id))) return;
     toast(t("lookup.blocked"));
     await find();
   }
@@ -68,7 +54,7 @@ export function drawLookup(me, first = "") {
     make("div", { className: "stack" },
       make("div", { className: "row" },
         drawPair(make("b", {}, buyer.email ?? t("lookup.no_email")), buyer.id),
-        drawActions(buyer.blocked ? drawBadge(t("lookup.blocked"), "bad") : me.role === "operator" && drawButton(t("lookup.block"), () => block(buyer), { name: "block" }))),
+        drawActions(buyer.blocked ? drawBadge(t("lookup.blocked"), "bad") : drawButton(t("buyers.block"), () => shutOut(buyer), { name: "block" }))),
       buyer.attempts.length > 0 ? drawTable(columns, buyer.attempts) : make("p", { className: "muted" }, t("lookup.no_attempts")));
 
   async function find() {

@@ -1,3 +1,4 @@
+import { block } from "../block.js";
 import { fill, make } from "../lib/dom.js";
 import { link, t } from "../lib/text.js";
 import { admin, adminRead } from "../ui/admin.js";
@@ -9,8 +10,6 @@ import { drawBadge, drawButton, drawCard, drawFacts, drawHeading, drawLink, draw
 
 /** @typedef {{id: string, email?: string, external_id?: string, providers: string[], created_at: string, points: number, points_owed?: number, block?: {reason: string, expires_at: string}}} Buyer */
 /** @typedef {{kind: string, delta: number, reason?: string, order_id?: string, created_at: string}} PointEntry */
-
-const blockSeconds = { hour: 3600, day: 86_400, week: 7 * 86_400, month: 30 * 86_400 };
 
 /** @param {Buyer} buyer */
 const nameOf = (buyer) => buyer.email ?? buyer.external_id ?? buyer.id;
@@ -38,19 +37,7 @@ const changePoints = (buyer) =>
   });
 
 /** @param {Buyer} buyer */
-function toggleBlock(buyer) {
-  if (buyer.block) return admin("POST", `/buyers/${buyer.id}/unblock`);
-  const spans = Object.entries(blockSeconds).map(([name, seconds]) => /** @type {[string, string]} */ ([String(seconds), t(`block_span.${name}`)]));
-  return formDialog({
-    title: t("buyers.block_whom", { Name: nameOf(buyer) }),
-    label: t("buyers.block"),
-    fields: [
-      selectField("seconds", t("buyers.block_for"), spans, { optional: true, none: t("buyers.until_lifted") }),
-      textField("reason", t("stock.reason"), { optional: true, max: 255 }),
-    ],
-    submit: ({ seconds, reason }) => admin("POST", `/buyers/${buyer.id}/block`, { seconds: seconds && Number(seconds), reason }),
-  });
-}
+const toggleBlock = (buyer) => (buyer.block ? admin("POST", `/buyers/${buyer.id}/unblock`) : block(buyer.id, nameOf(buyer)));
 
 /**
  * @param {HTMLElement} root

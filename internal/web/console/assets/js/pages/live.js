@@ -36,7 +36,7 @@ function drawPicker(sales, current) {
 export default {
   roles: ["operator"],
   menu: { group: "sales", order: 20, icon: "M2 12h4l3-8 6 16 3-8h4" },
-  async draw({ root, me, path }) {
+  async draw({ root, path }) {
     // With the database down there is no list of sales, but the stores' state must still show.
     const list = (/** @type {string} */ route) => admin("GET", route).then((reply) => reply.items, () => []);
     const [sales, rehearsals, first] = await Promise.all([list("/live/sales"), list("/rehearsals"), admin("GET", "/live")]);
@@ -55,7 +55,7 @@ export default {
       ...(sale?.top ?? [drawCard("", drawEmpty(t("live.no_sale")))]),
       make("div", { className: "chart-panels" }, ...(sale?.cards ?? []), ...pulse.cards),
       pulse.nodes,
-      drawCard(t("lookup.title"), drawLookup(me).element));
+      drawCard(t("lookup.title"), drawLookup().element));
 
     eachSecond(() => "/live", (reply) => {
       say(pulseAlert, "");
