@@ -167,6 +167,9 @@ func newTable(records []record, delimiter rune, columns []*Column) (*Table, erro
 			return nil, refuse(t.header.number, "no_column", name, "the header has no column %s", name)
 		}
 	}
+	if len(body) > 0 && t.translatesHeader(Row{t, &body[0]}) {
+		body = body[1:]
+	}
 	t.records = slices.DeleteFunc(body, func(r record) bool { return t.isFurniture(Row{t, &r}) })
 	switch {
 	case len(t.records) == 0:
@@ -178,16 +181,26 @@ func newTable(records []record, delimiter rune, columns []*Column) (*Table, erro
 	return t, nil
 }
 
+// translatesHeader reports whether a row names the same columns as the header.
+func (t *Table) translatesHeader(r Row) bool {
+	for column := range t.places {
+		if t.Named(r.Exact(column)) != column {
+			return false
+		}
+	}
+	return true
+}
+
 // footer is how a sum, a signature or a note under a table begins.
 var footer = regexp.MustCompile(`(?i)^([合总小]\s*计|(grand |sub)?totals?)\s*([:：]|$)|^((制表|审核)人?|备?注|说明|notes?)\s*[:：]`)
 
-// isFurniture reports whether a row is the header again in either language, a footer, or has nothing in any column.
+// isFurniture reports whether a row is the header again, a footer, or has nothing in any column.
 func (t *Table) isFurniture(r Row) bool {
 	repeats, empty, keyed := true, true, false
 	first := max(0, slices.IndexFunc(r.cells, func(cell string) bool { return clean(cell) != "" }))
 	for column, at := range t.places {
 		cell := clean(r.Exact(column))
-		repeats = repeats && t.Named(cell) == column
+		repeats = repeats && cell == clean(t.header.cells[at])
 		empty = empty && cell == ""
 		keyed = keyed || column.Required && cell != "" && at != first
 	}
