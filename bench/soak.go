@@ -116,10 +116,10 @@ type visit struct {
 }
 
 func soakTraffic(shop *rig.Shop) []visit {
-	crowd, sku := shop.Buyers(2000), shop.SKU(1990, 10_000_000)
-	// A drop sells out, some winners pay or cancel, the rest lapse, and the sale ends.
+	sku := shop.SKU(1990, 10_000_000)
+	// A drop sells out to a new crowd, some winners pay or cancel, the rest lapse, and the sale ends.
 	drop := func() {
-		offer := shop.Offer(malltest.Offer{Quota: 500, PayWithin: 5 * time.Second, Lasts: 15 * time.Second})
+		crowd, offer := shop.Buyers(2000), shop.Offer(malltest.Offer{Quota: 500, PayWithin: 5 * time.Second, Lasts: 15 * time.Second})
 		rig.Each(len(crowd), 32, func(_, i int) {
 			reply := shop.Claim(crowd[i], offer, nil)
 			switch order := reply.Text("order_id"); {
