@@ -142,13 +142,29 @@ func (b *Browser) At(path string) {
 }
 
 // Click presses the first match of a selector with the mouse, once it can be pressed.
+// A page may shift between aiming and pressing, so a click that lands elsewhere is swallowed and made again.
 func (b *Browser) Click(selector string) {
 	b.T.Helper()
-	b.Until(`document.readyState === "complete" && ((e) => {
-		e?.scrollIntoView({block: "center"});
-		return e?.checkVisibility() && !e.disabled;
-	})(document.querySelector(%s))`, selector)
-	b.Do(chromedp.Click(chromedp.CSS(selector)))
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		b.Until(`document.readyState === "complete" && ((selector) => {
+			const e = document.querySelector(selector);
+			e?.scrollIntoView({block: "center"});
+			if (!e?.checkVisibility() || e.disabled) return false;
+			removeEventListener("click", window.aim, true);
+			addEventListener("click", window.aim = (event) => {
+				if (event.target.closest(selector)) return window.aim = null;
+				event.preventDefault();
+				event.stopImmediatePropagation();
+			}, {capture: true, once: true});
+			return true;
+		})(%s)`, selector)
+		b.Do(chromedp.Click(chromedp.CSS(selector)))
+		// This fails if the click is replacing the page.
+		if missed, _ := chromedp.Run(b.Context, chromedp.Evaluate[bool]("Boolean(window.aim)")); !missed {
+			return
+		}
+	}
+	b.T.Fatalf("something covers %s", selector)
 }
 
 // Submit types into a form, and sends it. fields are names and values in turn.

@@ -67,7 +67,6 @@ func TestABuyerEntersADrawWinsAndCanCheckIt(t *testing.T) {
 		t.Helper()
 		b.See("#buy:enabled", "Enter the draw")
 		b.Click("#buy")
-		b.PassCaptcha(m.Shop.Secret)
 	}
 
 	enter()
@@ -75,6 +74,7 @@ func TestABuyerEntersADrawWinsAndCanCheckIt(t *testing.T) {
 	b.Click("#result button")
 	m.Advance(2 * time.Minute)
 	enter()
+	b.PassCaptcha(m.Shop.Secret)
 	b.See("#standing", "You are in the draw")
 	b.Fits("draw-entered")
 
