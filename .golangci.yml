@@ -263,6 +263,10 @@ linters:
       # One comment covers the list of id types.
       - {path: internal/id/id.go, linters: [revive], text: "exported type"}
 
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -97,7 +97,7 @@ func (d *DB) Close() error { return d.engine.close() }
 func (d *DB) Now() time.Time { return d.now().UTC().Truncate(time.Millisecond) }
 
 // Shared reports whether other nodes may be writing to this database.
-func (d *DB) Shared() bool { return d.dialect.shared }
+func (d *DB) Shared() bool { return d.shared }
 
 // Write runs change in a transaction and commits it. change may run more than
 // once, so it must make no network call, and must start its results afresh. It
@@ -136,7 +136,7 @@ func Writing[T any](ctx context.Context, d *DB, change func(context.Context, *Tx
 func (d *DB) Snapshot(ctx context.Context, look func(Querier) error) error {
 	return d.engine.read(ctx, func(c *conn) error {
 		defer c.rollback(ctx)
-		for _, begin := range d.dialect.beginSnapshot {
+		for _, begin := range d.beginSnapshot {
 			if _, err := c.exec(ctx, begin); err != nil {
 				return err
 			}

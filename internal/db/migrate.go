@@ -35,7 +35,7 @@ func (d *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	err = d.engine.exclusively(ctx, func(pool *sql.DB) error {
-		provider, err := goose.NewProvider(d.dialect.goose, pool, nil,
+		provider, err := goose.NewProvider(d.goose, pool, nil,
 			goose.WithGoMigrations(migrations...), goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 		if err == nil {
 			_, err = provider.Up(ctx)
@@ -49,7 +49,7 @@ func (d *DB) migrate(ctx context.Context) error {
 }
 
 func (d *DB) migrations() ([]*goose.Migration, error) {
-	scripts, err := template.New("").Funcs(d.dialect.ddl).ParseFS(migrationFiles, "migrations/*.sql")
+	scripts, err := template.New("").Funcs(d.ddl).ParseFS(migrationFiles, "migrations/*.sql")
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (d *DB) apply(ctx context.Context, tx *sql.Tx, script *template.Template) e
 	}
 	for statement := range strings.SplitSeq(strings.TrimSpace(text.String()), ";\n") {
 		if _, err := tx.ExecContext(ctx, statement); err != nil {
-			if err = d.dialect.classify(err); !errors.Is(err, errExists) && !errors.Is(err, ErrDuplicate) {
+			if err = d.classify(err); !errors.Is(err, errExists) && !errors.Is(err, ErrDuplicate) {
 				return err
 			}
 		}

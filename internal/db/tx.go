@@ -40,10 +40,10 @@ func (tx *Tx) AfterCommit(notify func()) { tx.committed = append(tx.committed, n
 
 // ForUpdate ends a SELECT whose rows must stay as read until the commit.
 // SQLite has one writer, so there it is empty.
-func (tx *Tx) ForUpdate() string { return tx.dialect.forUpdate }
+func (tx *Tx) ForUpdate() string { return tx.forUpdate }
 
 // SkipLocked is ForUpdate that passes over rows which another worker holds.
-func (tx *Tx) SkipLocked() string { return tx.dialect.skipLocked }
+func (tx *Tx) SkipLocked() string { return tx.skipLocked }
 
 // Exec runs a statement.
 func (tx *Tx) Exec(ctx context.Context, query string, args ...any) error {
@@ -74,7 +74,7 @@ func (tx *Tx) Insert(ctx context.Context, target string, values ...any) error {
 // Upsert is Insert that applies assignments to a row whose unique key exists.
 // In them, excluded.a is the value that would have been inserted.
 func (tx *Tx) Upsert(ctx context.Context, target, assignments string, values ...any) error {
-	return tx.insert(ctx, target, tx.dialect.onConflict(assignments), values)
+	return tx.insert(ctx, target, tx.onConflict(assignments), values)
 }
 
 func (tx *Tx) insert(ctx context.Context, target, suffix string, values []any) error {
@@ -82,7 +82,7 @@ func (tx *Tx) insert(ctx context.Context, target, suffix string, values []any) e
 	row := "(" + repeat("?", width) + ")"
 	for len(values) > 0 {
 		rows := min(len(values)/width, maxSentRows)
-		if !tx.dialect.shared {
+		if !tx.shared {
 			rows = min(1<<(bits.Len(uint(rows))-1), maxPreparedRows)
 		}
 		query := tx.dialect.insert + target + " VALUES " + repeat(row, rows) + suffix
@@ -101,7 +101,7 @@ func (tx *Tx) Overwrite(ctx context.Context, table string, columns []string, val
 	for len(values) > 0 {
 		rows := 1
 		query := "UPDATE " + table + " SET " + strings.Join(columns, " = ?, ") + " = ? WHERE id = ?"
-		if tx.dialect.shared && len(values) > width {
+		if tx.shared && len(values) > width {
 			rows = min(len(values)/width, maxSentRows)
 			query = joinedUpdate(table, columns, rows)
 		}
