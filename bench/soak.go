@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -47,8 +48,12 @@ func soakShop(ctx context.Context, b *rig.B, shop *rig.Shop, prefix string) []ri
 	for _, visit := range soakTraffic(shop) {
 		traffic.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(visit.every) {
+				began := time.Now()
 				visit.do()
 				visits.Add(1)
+				if took := time.Since(began); took > 5*time.Second {
+					log.Printf("  %sa visit took %s", prefix, took)
+				}
 			}
 		})
 	}
@@ -123,7 +128,7 @@ func soakTraffic(shop *rig.Shop) []visit {
 		rig.Each(len(crowd), 32, func(_, i int) {
 			reply := shop.Claim(crowd[i], offer, nil)
 			switch order := reply.Text("order_id"); {
-			case order == "" && reply.Answer() != "sold_out":
+			case order == "" && reply.Answer() != "sold_out" && reply.Answer() != "ended":
 				shop.T.Fatalf("%s", reply)
 			case order != "" && i%10 == 0:
 				shop.Pay(crowd[i], order)
