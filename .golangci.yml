@@ -39,6 +39,7 @@ linters:
             - "**/internal/id/**"
             - "**/internal/sign/**"
             - "**/internal/memory/**"
+            - "**/internal/cores/**"
             - "**/internal/backup/**"
             - "!$test"
           deny: [{pkg: flashmall/internal/, desc: imports point down the layers}]
@@ -60,6 +61,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
         services:
           list-mode: lax
           files:
@@ -79,6 +81,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
             - flashmall/internal/cache/
         capabilities:
           list-mode: lax
@@ -107,6 +110,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
             - flashmall/internal/catalog/
             - flashmall/internal/search/
             - flashmall/internal/sale/
@@ -144,6 +148,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
         claim-path:
           list-mode: lax
           files:
@@ -178,6 +183,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
             - flashmall/internal/guard/
             - flashmall/internal/sheet
         shop:
@@ -216,6 +222,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
         edge:
           list-mode: lax
           files:
@@ -255,6 +262,7 @@ linters:
             - flashmall/internal/id
             - flashmall/internal/sign
             - flashmall/internal/memory
+            - flashmall/internal/cores
             - flashmall/internal/web/
   exclusions:
     generated: lax

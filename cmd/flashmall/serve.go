@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 
+	"flashmall/internal/cores"
 	"flashmall/internal/node"
 )
 
@@ -22,6 +23,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		c.Log = slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
 
+	cores.AddSpareThreads()
 	n, err := node.Start(ctx, c.Config)
 	if err != nil {
 		return err

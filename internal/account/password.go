@@ -6,13 +6,13 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"golang.org/x/crypto/argon2"
 
+	"flashmall/internal/cores"
 	"flashmall/internal/fault"
 )
 
@@ -53,7 +53,7 @@ type hasher struct {
 
 func newHasher(rushing func() bool) *hasher {
 	h := &hasher{
-		idle:     make(chan time.Time, max(1, runtime.GOMAXPROCS(0)/2)),
+		idle:     make(chan time.Time, max(1, cores.Count()/2)),
 		admitted: make(chan struct{}, maxWaitingHashes),
 		rushing:  rushing,
 	}

@@ -1,7 +1,6 @@
 package account
 
 import (
-	"runtime"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -9,10 +8,12 @@ import (
 )
 
 func TestOnlyARushSpacesHashesOut(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	synctest.Test(t, func(t *testing.T) {
 		var rushing bool
 		h := newHasher(func() bool { return rushing })
+		for len(h.idle) > 1 {
+			<-h.idle
+		}
 		var waits []time.Duration
 		for _, rushing = range []bool{true, true, false, false} {
 			began := time.Now()

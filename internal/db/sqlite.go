@@ -8,13 +8,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"text/template"
 
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"flashmall/internal/cores"
 )
 
 var errDiskFull = errors.New("the disk is full")
@@ -84,7 +85,7 @@ func openSQLite(ctx context.Context, path string, readOnly bool, dialect *dialec
 	if err != nil {
 		return nil, err
 	}
-	e := &sqliteEngine{pool: pool, readers: make(chan *conn, max(8, 2*runtime.GOMAXPROCS(0)))}
+	e := &sqliteEngine{pool: pool, readers: make(chan *conn, max(8, 2*cores.Count()))}
 	if err := e.connect(ctx, readOnly, dialect); err != nil {
 		return nil, errors.Join(err, e.close())
 	}

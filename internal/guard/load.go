@@ -2,10 +2,10 @@ package guard
 
 import (
 	"cmp"
-	"runtime"
 	"sync/atomic"
 	"time"
 
+	"flashmall/internal/cores"
 	"flashmall/internal/fault"
 )
 
@@ -43,11 +43,10 @@ type Load struct {
 }
 
 func newLoad(s Settings) *Load {
-	cores := runtime.GOMAXPROCS(0)
 	return &Load{
 		clock: startStopwatch(), maxInFlight: int64(s.MaxInFlight),
-		each:          time.Second / time.Duration(cmp.Or(s.NodeRate, requestsPerCore*cores)),
-		eachRushClaim: time.Second / time.Duration(rushClaimsPerCore*cores),
+		each:          time.Second / time.Duration(cmp.Or(s.NodeRate, requestsPerCore*cores.Count())),
+		eachRushClaim: time.Second / time.Duration(rushClaimsPerCore*cores.Count()),
 	}
 }
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"runtime"
 	"slices"
 	"time"
 
+	"flashmall/internal/cores"
 	"flashmall/internal/id"
 )
 
@@ -67,7 +67,7 @@ func (m *Monitor) take() reading {
 	defer m.mu.Unlock()
 	r := m.own
 	queued, writing := m.Work()
-	r.Host, r.PID, r.Role, r.Cores, r.At, r.Queued = m.host, m.process.Pid, m.Role, runtime.GOMAXPROCS(0), m.DB.Now(), queued
+	r.Host, r.PID, r.Role, r.Cores, r.At, r.Queued = m.host, m.process.Pid, m.Role, cores.Count(), m.DB.Now(), queued
 	r.Self, r.Serial, r.Sales, r.Asks, r.Answers = m.self, r.Serial+1, nil, maps.Clone(m.asks), answers
 	r.Stores = slices.AppendSeq([]Store{}, maps.Values(m.stores))
 	slices.SortFunc(r.Stores, func(a, b Store) int { return cmp.Compare(a.Name, b.Name) })

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"flashmall/internal/cores"
 )
 
 const (
@@ -36,7 +37,7 @@ type bleveEngine struct {
 }
 
 func newBleveEngine(folder string) *bleveEngine {
-	return &bleveEngine{folder: folder, turns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1))}
+	return &bleveEngine{folder: folder, turns: make(chan struct{}, max(1, cores.Count()-1))}
 }
 
 func (e *bleveEngine) open(_ context.Context, generation int64) (index, error) {

@@ -16,7 +16,7 @@ type Shop struct{ Process }
 // BuildShop builds the flashmall binary into dir, and returns its path. It must run inside the module.
 func BuildShop(dir string) (string, error) {
 	path := filepath.Join(dir, "flashmall.exe") // Windows needs the suffix, and no other system minds it.
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "flashmall/cmd/flashmall").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-pgo=off", "-o", path, "flashmall/cmd/flashmall").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build flashmall: %w\n%s", err, output)
 	}
 	return path, nil

@@ -4,7 +4,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"syscall"
 	"time"
 	"unsafe"
@@ -20,8 +19,6 @@ type socket struct {
 	*net.TCPConn
 	raw         syscall.RawConn
 	read, write direction
-	replied     bool
-	yields      int
 }
 
 type direction struct {
@@ -36,12 +33,8 @@ type direction struct {
 	errno           syscall.Errno
 }
 
-const (
-	// deadlineSlack is how much earlier than asked a deadline may pass.
-	deadlineSlack = 100 * time.Millisecond
-	// maxYields is how many reads in a row may first let other connections run.
-	maxYields = 8
-)
+// deadlineSlack is how much earlier than asked a deadline may pass.
+const deadlineSlack = 100 * time.Millisecond
 
 func tuned(conn net.Conn) net.Conn {
 	tcp, ok := conn.(*net.TCPConn)
@@ -89,16 +82,6 @@ func (s *socket) Read(buffer []byte) (int, error) {
 	if len(buffer) == 0 {
 		return 0, nil
 	}
-	// After a reply, the next request is seldom here yet. After the other
-	// connections' turns it often is, which saves a read in vain and a trip
-	// through the poller. Go polls only when nothing can run, so a connection
-	// that always yielded would keep the parked ones waiting.
-	if s.replied {
-		s.replied = false
-		if s.yields = (s.yields + 1) % (maxYields + 1); s.yields > 0 {
-			runtime.Gosched()
-		}
-	}
 	n, err := s.read.move(buffer, s.raw.Read)
 	if n == 0 && err == nil {
 		return 0, io.EOF
@@ -107,7 +90,6 @@ func (s *socket) Read(buffer []byte) (int, error) {
 }
 
 func (s *socket) Write(buffer []byte) (written int, err error) {
-	s.replied = true
 	for n := 0; written < len(buffer) && err == nil; written += n {
 		n, err = s.write.move(buffer[written:], s.raw.Write)
 	}
