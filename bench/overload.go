@@ -93,7 +93,7 @@ func loginWave(b *rig.B) {
 	const claimants, accounts = 32, 10
 	// The sale is under way, and the wave has connected, before anything is timed.
 	const leadIn = 300 * time.Millisecond
-	logins, lasts := rig.Size(b, 5000, 100), rig.Size(b, 3*time.Second, time.Second)
+	logins, lasts := rig.Size(b, 5000, 100), rig.Size(b, 5*time.Second, time.Second)
 	shop := b.Embedded("--trusted-proxies", "127.0.0.1")
 	credentials := func(i int) string {
 		return fmt.Sprintf(`{"email":"buyer%d@example.com","password":"a long enough password"}`, i%accounts)

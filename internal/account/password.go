@@ -41,8 +41,8 @@ func checkPassword(field, password string) error {
 	return nil
 }
 
-// hasher gives passwords at most half the cores, and during a rush a hundredth
-// of that, so that a wave of logins cannot slow a sale.
+// hasher gives passwords at most half the cores, and during a rush so little
+// time that fewer than one claim in a hundred meets a hash.
 type hasher struct {
 	// idle has, for each core that may hash and is free, when it last did.
 	idle chan time.Time
@@ -65,9 +65,9 @@ func newHasher(rushing func() bool) *hasher {
 
 func (h *hasher) full() bool { return len(h.admitted) == cap(h.admitted) }
 
-// yield waits for a rush to pass, or until a core has rested for as long as about a hundred hashes take.
+// yield waits for a rush to pass, or until a core has rested for as long as about two hundred hashes take.
 func (h *hasher) yield(lastHash time.Time) {
-	const rest, lookEvery = 3 * time.Second, 25 * time.Millisecond
+	const rest, lookEvery = 5 * time.Second, 25 * time.Millisecond
 	for time.Since(lastHash) < rest && h.rushing() {
 		time.Sleep(lookEvery)
 	}

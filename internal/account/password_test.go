@@ -22,7 +22,7 @@ func TestOnlyARushSpacesHashesOut(t *testing.T) {
 			}
 			waits = append(waits, time.Since(began))
 		}
-		if want := []time.Duration{0, 3 * time.Second, 0, 0}; !slices.Equal(waits, want) {
+		if want := []time.Duration{0, 5 * time.Second, 0, 0}; !slices.Equal(waits, want) {
 			t.Errorf("two hashes in a rush and two after it waited %v, want %v", waits, want)
 		}
 	})
