@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 
-.PHONY: help generate build dist demo test lint bench cluster faults fuzz
+.PHONY: help generate build dist demo test lint bench pgo cluster faults fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -46,3 +46,9 @@ node_modules: package-lock.json
 bench: build ## Measure the shop beside nginx; ONLY=regexp picks scenarios, and ARGS=--help lists the flags
 	@go build -o bin/bench ./bench
 	@bin/bench $(if $(value ONLY),--only '$(value ONLY)') $(ARGS)
+
+pgo: ## Profile the claim path anew into cmd/flashmall/default.pgo, by which Go optimises the build
+	CGO_ENABLED=0 go build -trimpath -pgo=off -o bin/flashmall ./cmd/flashmall
+	go build -o bin/bench ./bench
+	bin/bench --only '^(embedded|cluster)-(orders|refusals)$$|cached-reads' --profile bin/pgo
+	go tool pprof -proto -output cmd/flashmall/default.pgo bin/flashmall bin/pgo/*.pprof
