@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"flashmall/bench/rig"
@@ -66,9 +67,11 @@ func fill(b *rig.B, orders int) *filled {
 		}
 		f.Join(buyers[i], f.soldOut, nil).Must(http.StatusCreated)
 	})
-	f.Admin("POST /sales/"+f.large.Sale+"/invites", object{
-		"buyer_ids": db.Keys(buyers[:orders/10], func(buyer malltest.Buyer) string { return buyer.ID }),
-	}).Must(http.StatusOK)
+	for some := range slices.Chunk(buyers[:orders/10], 1000) {
+		f.Admin("POST /sales/"+f.large.Sale+"/invites", object{
+			"buyer_ids": db.Keys(some, func(buyer malltest.Buyer) string { return buyer.ID }),
+		}).Must(http.StatusOK)
+	}
 
 	database, err := db.Open(context.Background(), db.Options{Path: filepath.Join(f.data, "flashmall.db")})
 	b.Check(err)
