@@ -33,7 +33,7 @@ func largeShop(kind string, start func(*rig.B) *rig.Shop) func(*rig.B) {
 				b.Yardstick(refused)
 				b.Record(refuseAll(b, shop, refused).Figure(kind+", "+when+": refusals", rig.Target{}))
 			}
-			return b.Share(kind + ", " + when + ": orders"), b.Share(kind + ", " + when + ": refusals")
+			return b.Median(kind + ", " + when + ": orders"), b.Median(kind + ", " + when + ": refusals")
 		}
 
 		newOrders, newRefusals := measure("new")
@@ -45,8 +45,8 @@ func largeShop(kind string, start func(*rig.B) *rig.Shop) func(*rig.B) {
 		b.Record(rig.Figure{Name: kind + ": orders while filling, with pauses and filing", Value: float64(stored-before) / time.Since(began).Seconds(), Unit: "/s"})
 		large := rig.Number(float64(size)) + " orders"
 		orders, refusals := measure(large)
-		b.Record(rig.Figure{Name: kind + ", " + large + ": orders' share kept", Value: 100 * orders / newOrders, Unit: "%", Target: rig.Target{AtLeast: 80}})
-		b.Record(rig.Figure{Name: kind + ", " + large + ": refusals' share kept", Value: 100 * refusals / newRefusals, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		b.Record(rig.Figure{Name: kind + ", " + large + ": orders' rate kept", Value: 100 * orders / newOrders, Unit: "%", Target: rig.Target{AtLeast: 80}})
+		b.Record(rig.Figure{Name: kind + ", " + large + ": refusals' rate kept", Value: 100 * refusals / newRefusals, Unit: "%", Target: rig.Target{AtLeast: 80}})
 
 		payWithin := rig.Size(b, 12*time.Second, 5*time.Second)
 		lapsing, _ := sell(buyers[:rig.Size(b, 100_000, 5000)], payWithin, false)

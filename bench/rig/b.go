@@ -71,9 +71,9 @@ func (b *B) Record(figure Figure) {
 	b.figures = append(b.figures, figure)
 }
 
-// Share is the median share of nginx's rate of the figure with this name.
-func (b *B) Share(name string) float64 {
-	return median(slices.DeleteFunc(slices.Clone(b.figures), func(f Figure) bool { return f.Name != name })).share
+// Median is the median value of a figure's rounds so far.
+func (b *B) Median(name string) float64 {
+	return median(slices.DeleteFunc(slices.Clone(b.figures), func(f Figure) bool { return f.Name != name })).Value
 }
 
 // Helper does nothing.
