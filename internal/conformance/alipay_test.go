@@ -298,7 +298,10 @@ func TestASilentGatewayDelaysOnlyItsOwnOrdersAndNotForEver(t *testing.T) {
 		passHours(m, "the order lapses", func() bool { return m.Order(silent.id).Text("status") == "cancelled" })
 		silent.Misbehave(alipaytest.Healthy)
 		passHours(m, "the money goes back", func() bool { return m.Order(silent.id).Int("refunded") == offer.Price })
-		m.MustCount(offer, malltest.Counts{Quota: 4, Available: 3, Sold: 1})
+		// The sale may have closed in those hours, and taken its free units back.
+		if counts := m.Counts(offer); counts.Held != 0 || counts.Sold != 1 {
+			t.Errorf("the offer's counts are %+v, want one sold and none held", counts)
+		}
 	})
 }
 

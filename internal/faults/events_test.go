@@ -3,6 +3,7 @@ package faults
 import (
 	"encoding/json"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,6 +51,9 @@ func TestEveryOrderIsAnnouncedThroughABrokersCrashAndAWebhooksOutage(t *testing.
 		return strings.Contains(r.LastError, "no queue is bound") && r.Backlog == 1
 	})
 	testbed.Check(t, broker.Bind(queue, "flashmall.events"))
+	// RabbitMQ may forget what was declared just before a crash, so it is stopped cleanly once.
+	broker.Signal(syscall.SIGTERM)
+	testbed.Check(t, broker.Start())
 	await("rabbitmq", "takes the event", malltest.Drained)
 
 	sell(2999, func() { hook.Fail(500) })
@@ -57,6 +61,7 @@ func TestEveryOrderIsAnnouncedThroughABrokersCrashAndAWebhooksOutage(t *testing.
 	await("rabbitmq", "fails", malltest.Failing)
 	await(hook.ID, "fails", malltest.Failing)
 	testbed.Check(t, broker.Start())
+	testbed.Check(t, broker.Bind(queue, "flashmall.events"))
 	sell(4000, func() { hook.Refuse(nil) })
 
 	testbed.Eventually(t, "the outbox is empty", func() bool {

@@ -136,9 +136,16 @@ func (c *Client) Receiver(idOrKind string) Receiver {
 // AwaitReceiver waits until a receiver stands as wanted.
 func (c *Client) AwaitReceiver(idOrKind, what string, wanted func(Receiver) bool) (r Receiver) {
 	c.T.Helper()
+	happened := false
+	defer func() {
+		if !happened {
+			c.T.Logf("the receiver is %+v", r)
+		}
+	}()
 	testbed.Eventually(c.T, "receiver "+idOrKind+" "+what, func() bool {
 		r = c.Receiver(idOrKind)
-		return wanted(r)
+		happened = wanted(r)
+		return happened
 	})
 	return r
 }
