@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -48,12 +47,8 @@ func soakShop(ctx context.Context, b *rig.B, shop *rig.Shop, prefix string) []ri
 	for _, visit := range soakTraffic(shop) {
 		traffic.Go(func() {
 			for ; ctx.Err() == nil; time.Sleep(visit.every) {
-				began := time.Now()
 				visit.do()
 				visits.Add(1)
-				if took := time.Since(began); took > 5*time.Second {
-					log.Printf("  %sa visit took %s", prefix, took)
-				}
 			}
 		})
 	}
@@ -128,7 +123,7 @@ func soakTraffic(shop *rig.Shop) []visit {
 		rig.Each(len(crowd), 32, func(_, i int) {
 			reply := shop.Claim(crowd[i], offer, nil)
 			switch order := reply.Text("order_id"); {
-			case order == "" && reply.Answer() != "sold_out" && reply.Answer() != "ended":
+			case order == "" && reply.Answer() != "sold_out":
 				shop.T.Fatalf("%s", reply)
 			case order != "" && i%10 == 0:
 				shop.Pay(crowd[i], order)

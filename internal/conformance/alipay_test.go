@@ -277,7 +277,8 @@ func TestAPaymentMadeWhileTheShopWasDownStillBuysItsOrder(t *testing.T) {
 
 func TestASilentGatewayDelaysOnlyItsOwnOrdersAndNotForEver(t *testing.T) {
 	malltest.WithAlipay(t, func(t *testing.T, m *malltest.Mall, g *alipaytest.Gateway) {
-		offer := m.Offer(malltest.Offer{Quota: 4, PayWithin: time.Minute})
+		// The sale outlasts the hours that pass below, or it would take its free units back.
+		offer := m.Offer(malltest.Offer{Quota: 4, PayWithin: time.Minute, Lasts: 360 * 24 * time.Hour})
 		silent, brief, answered, plain := winAndOpen(m, g, offer), winAndOpen(m, g, offer), winAndOpen(m, g, offer), m.MustWin(m.Buyer(), offer)
 		silent.Pay().Misbehave(alipaytest.Silent)
 		brief.Pay().Misbehave(alipaytest.Down)
@@ -298,10 +299,7 @@ func TestASilentGatewayDelaysOnlyItsOwnOrdersAndNotForEver(t *testing.T) {
 		passHours(m, "the order lapses", func() bool { return m.Order(silent.id).Text("status") == "cancelled" })
 		silent.Misbehave(alipaytest.Healthy)
 		passHours(m, "the money goes back", func() bool { return m.Order(silent.id).Int("refunded") == offer.Price })
-		// The sale may have closed in those hours, and taken its free units back.
-		if counts := m.Counts(offer); counts.Held != 0 || counts.Sold != 1 {
-			t.Errorf("the offer's counts are %+v, want one sold and none held", counts)
-		}
+		m.MustCount(offer, malltest.Counts{Quota: 4, Available: 3, Sold: 1})
 	})
 }
 

@@ -153,7 +153,7 @@ func TestSupportFindsRewardsAndBlocksBuyers(t *testing.T) {
 		} {
 			support.mustList("/buyers", url.Values{"q": {text}}, want...)
 		}
-		support.mustList("/buyers", url.Values{"q": {" lin_1 "}}, registered)
+		support.mustList("/buyers", url.Values{"q": {" LIN_1@ex"}}, registered)
 		support.call("GET /buyers/"+registered, nil).MustHave(malltest.JSON{"email": "lin_1@example.com", "points": 0, "block": nil})
 
 		path, offer := "/buyers/"+who.ID, m.Offer(malltest.Offer{})
